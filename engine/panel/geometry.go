@@ -1,0 +1,40 @@
+package panel
+
+import "math"
+
+// Point is a position on the plate.
+type Point struct {
+	XMM float64 `json:"x_mm"`
+	YMM float64 `json:"y_mm"`
+}
+
+// DistanceMM returns the distance to another point.
+func (p Point) DistanceMM(q Point) float64 {
+	dx, dy := p.XMM-q.XMM, p.YMM-q.YMM
+	return math.Sqrt(dx*dx + dy*dy)
+}
+
+// ChiSquared90 is the squared Mahalanobis distance that holds 90% of a
+// two-dimensional Gaussian.
+const ChiSquared90 = 4.605170185988092
+
+// Estimate is a position with its covariance.
+type Estimate struct {
+	Point
+	CovMM2 [2][2]float64 `json:"cov_mm2"`
+}
+
+// Mahalanobis2 returns the squared Mahalanobis distance to a point.
+func (e Estimate) Mahalanobis2(to Point) float64 {
+	dx, dy := to.XMM-e.XMM, to.YMM-e.YMM
+	a, b, c := e.CovMM2[0][0], e.CovMM2[0][1], e.CovMM2[1][1]
+	return (c*dx*dx - 2*b*dx*dy + a*dy*dy) / (a*c - b*b)
+}
+
+// Ellipse90 returns the semi-axes of the 90% region, and the major axis's
+// angle anticlockwise from x.
+func (e Estimate) Ellipse90() (majorMM, minorMM, angleRad float64) {
+	a, b, c := e.CovMM2[0][0], e.CovMM2[0][1], e.CovMM2[1][1]
+	mean, spread := (a+c)/2, math.Hypot((a-c)/2, b)
+	return math.Sqrt(ChiSquared90 * (mean + spread)), math.Sqrt(ChiSquared90 * max(mean-spread, 0)), math.Atan2(2*b, a-c) / 2
+}

@@ -1,0 +1,61 @@
+// Package cli wires sources, the engine and the console into commands, a file each.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// commands lists the subcommands, in the order that help shows them.
+func commands() []*cobra.Command {
+	return []*cobra.Command{
+		// One line a command.
+	}
+}
+
+// usageError is a mistake in the command line that only a running command can see.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// Main runs the command line and returns the exit status: 0, 1 on failure, 2 on wrong usage.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:           "panelwatch",
+		Short:         "Tell where a composite panel was hit, how sure that is, and how hard",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	// Cobra checks flags and arguments first, so an error before RunE is wrong usage.
+	running := false
+	for _, command := range commands() {
+		run := command.RunE
+		command.RunE = func(cmd *cobra.Command, args []string) error {
+			running = true
+			return run(cmd, args)
+		}
+		root.AddCommand(command)
+	}
+
+	command, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return 0
+	case !running || errors.As(err, new(usageError)):
+		fmt.Fprintf(os.Stderr, "panelwatch: %v; see '%s --help'\n", err, command.CommandPath())
+		return 2
+	default:
+		fmt.Fprintf(os.Stderr, "panelwatch: %v\n", err)
+		return 1
+	}
+}

@@ -1,0 +1,12 @@
+// Command panelwatch locates and classifies impacts on composite panels.
+package main
+
+import (
+	"os"
+
+	"panelwatch/internal/cli"
+)
+
+func main() {
+	os.Exit(cli.Main())
+}
