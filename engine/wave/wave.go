@@ -12,6 +12,7 @@ type Format struct {
 	Channels  int       // samples in a frame
 	ClipVolts []float32 // magnitude at which each channel clips; nil or 0 where unknown
 	Live      bool      // happening now, so impacts get a wall-clock time
+	Names     []string  // the source's own names for its channels, until they are mapped to sensors; nil if it has none
 }
 
 // Block is a run of consecutive frames. Volts is interleaved, finite, and
