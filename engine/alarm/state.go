@@ -23,14 +23,20 @@ const (
 type Alarm struct {
 	ID       int64        `json:"id"`
 	Kind     Kind         `json:"kind"`
-	Class    impact.Class `json:"class,omitempty"`  // the worst in the group
-	ImpactID int64        `json:"impact,omitempty"` // the worst hit in the group
+	Subject  string       `json:"subject,omitempty"` // what is at fault, such as a sensor's name
+	Class    impact.Class `json:"class,omitempty"`   // the worst in the group
+	ImpactID int64        `json:"impact,omitempty"`  // the hit that raised it; none in the group has a worse class
+	LatestID int64        `json:"latest,omitempty"`  // the newest hit in the group that is not a rebound
 	Hits     int          `json:"hits,omitempty"`
 	Text     string       `json:"text"`
 	Raised   time.Time    `json:"raised"`
-	Active   bool         `json:"active"` // the fault is still there
+	Active   bool         `json:"active"`            // the fault is still there
+	Shelved  bool         `json:"shelved,omitempty"` // raised in silence, under a shelf
 	Ack      *Signature   `json:"ack,omitempty"`
 }
+
+// IsOpen reports whether the alarm is unacknowledged or still active.
+func (a Alarm) IsOpen() bool { return a.Ack == nil || a.Active }
 
 // Signature records who did something, when and why.
 type Signature struct {
@@ -47,6 +53,7 @@ type Shelf struct {
 
 // Blind is a period in which a hit could have gone unseen.
 type Blind struct {
+	ID    int64     `json:"id"`
 	From  time.Time `json:"from"`
 	To    time.Time `json:"to,omitzero"` // zero while it lasts
 	Cause string    `json:"cause"`
@@ -54,9 +61,16 @@ type Blind struct {
 
 // State is what viewers see of the alarms.
 type State struct {
-	Open      []Alarm          `json:"open"`       // unacknowledged or still active, worst first
-	ToInspect []*impact.Impact `json:"to_inspect"` // no outcome recorded yet, worst first
-	Blind     []Blind          `json:"blind"`      // the latest, oldest first
-	Shelf     *Shelf           `json:"shelf,omitempty"`
-	Rings     int64            `json:"rings"` // goes up each time the bell should ring
+	Open           []Alarm          `json:"open"`             // unacknowledged or still active, worst first
+	ToInspect      []*impact.Impact `json:"to_inspect"`       // no outcome recorded yet, worst first
+	ToInspectCount int64            `json:"to_inspect_count"` // including those beyond MaxToInspect
+	Blind          []Blind          `json:"blind"`            // the latest, oldest first
+	Shelf          *Shelf           `json:"shelf,omitempty"`
+	Rings          int64            `json:"rings"` // goes up each time the bell should ring
 }
+
+// The most that a State lists. A journal keeps the rest.
+const (
+	MaxToInspect = 500
+	MaxBlind     = 50
+)
