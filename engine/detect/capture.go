@@ -1,0 +1,67 @@
+package detect
+
+import (
+	"math"
+
+	"github.com/viterin/vek/vek32"
+
+	"panelwatch/engine/dsp"
+	"panelwatch/engine/wave"
+)
+
+// close emits the open hit's capture, which ends before a frame.
+func (d *Detector) close(end int, interrupted bool) {
+	hit := d.open
+	d.open = nil
+	trigger := int(hit.frame - d.base)
+	start := max(trigger-d.pre, 0)
+	cutShort := interrupted && end-trigger < d.post*3/4
+	if d.settings.WholeS > 0 {
+		cutShort = end-trigger < d.frames(d.settings.WholeS)
+	}
+	channels, length := d.format.Channels, end-start
+	c := &wave.Capture{
+		Origin: d.format.Origin, RateHz: d.format.RateHz, Start: d.clock(start), Trigger: trigger - start,
+		Volts: make([][]float32, channels), Clipped: make([][]wave.Span, channels),
+		CutShort: cutShort || hit.onsetLost, InRingDown: hit.inRingDown,
+	}
+	frames := d.volts[start*channels : end*channels]
+	for channel := range channels {
+		row := make([]float32, length)
+		for i := range row {
+			row[i] = frames[i*channels+channel]
+		}
+		// The last of the pre-trigger may hold the onset.
+		quiet := row[:c.Trigger*2/3]
+		if hit.onsetLost || len(quiet) == 0 {
+			quiet = row
+		}
+		offset := vek32.Mean(quiet)
+		c.Clipped[channel] = clippedSpans(row, offset, d.clipVolts(channel))
+		vek32.SubNumber_Inplace(row, offset)
+		if delayUS := d.panel.Sensors[channel].DelayUS; delayUS != 0 {
+			undelay(row, c.Clipped[channel], delayUS*1e-6*c.RateHz)
+		}
+		c.Volts[channel] = row
+	}
+	d.emit(c)
+}
+
+// clipVolts returns the magnitude from which a channel counts as clipped; infinite if not known.
+func (d *Detector) clipVolts(channel int) float32 {
+	if channel >= len(d.format.ClipVolts) || d.format.ClipVolts[channel] <= 0 {
+		return float32(math.Inf(1))
+	}
+	return 0.999 * d.format.ClipVolts[channel]
+}
+
+// undelay gives a channel that was sampled some frames late its values at the frames' own times.
+func undelay(row []float32, clipped []wave.Span, frames float64) {
+	shifted := make([]float64, len(row))
+	dsp.Resample(shifted, row, -frames, 1)
+	vek32.FromFloat64_Into(row, shifted)
+	for i, span := range clipped {
+		from := min(max(span.From+int(math.Floor(frames)), 0), len(row)-1)
+		clipped[i] = wave.Span{From: from, To: min(max(span.To+int(math.Ceil(frames)), from+1), len(row))}
+	}
+}

@@ -1,0 +1,296 @@
+package detect
+
+import (
+	"math"
+
+	"panelwatch/engine/panel"
+	"panelwatch/engine/wave"
+)
+
+const (
+	overLevel = 2.5 // a hit exceeds recent peaks this many times: about 10 σ of plain noise
+
+	cellS       = 1e-3
+	preTriggerS = 2e-3
+	minFrames   = 32      // in a cell or a pre-trigger, at low rates
+	classifierS = 37.5e-3 // the classifier's window
+	onsetS      = 4e-3    // whatever comes this soon after a trigger is the same hit
+	surveyS     = 0.1     // how much of a new stream is heard before any of it is judged
+	longGapS    = 0.25    // after this the noise is surveyed afresh
+
+	idleFadeS = 0.5
+	ringFadeS = 0.02
+	riseS     = 3e-3
+	ringingS  = 0.3 // for this long after a hit, nothing is taken for idle noise
+	ringEndS  = 1.0
+)
+
+// Detector is the streaming trigger for one recording or live stream.
+type Detector struct {
+	panel    *panel.Panel
+	settings Settings
+	format   wave.Format
+	emit     func(*wave.Capture)
+	bands    [bandCount]*band
+	meter    meter
+
+	cell, pre, post, onset, survey int // frames
+	idleFade, ringFade, rise       float32
+
+	// The latest frames of the present unbroken run. Every index counts frames from volts[0].
+	volts    []float32
+	base     int64 // volts[0] on the sample clock
+	runStart int64
+	next     int  // the first frame not yet judged
+	surveyed bool // the present run needs no survey
+	broken   bool
+
+	lastHit   int64 // on the sample clock
+	lastLoud  int64 // the end of the latest cell that was above the idle trigger level
+	onsetLeft int   // frames
+	open      *hit
+}
+
+// hit is a trigger whose capture is still being gathered.
+type hit struct {
+	frame      int64 // on the sample clock
+	inRingDown bool
+	onsetLost  bool
+}
+
+// New returns a detector that passes each capture to emit, in order, from
+// within Samples and Break.
+func New(p *panel.Panel, settings Settings, format wave.Format, emit func(*wave.Capture)) *Detector {
+	d := &Detector{panel: p, settings: settings, format: format, emit: emit, broken: true}
+	d.cell = max(d.frames(cellS), minFrames)
+	d.pre = max(d.frames(preTriggerS), minFrames)
+	d.post = max(d.frames(settings.keepS()), minFrames)
+	d.onset = min(max(d.frames(onsetS), minFrames), d.post)
+	d.survey = max(d.frames(surveyS), 4*minFrames)
+	cellTimeS := float64(d.cell) / format.RateHz
+	d.idleFade = float32(math.Exp(-cellTimeS / idleFadeS))
+	d.ringFade = float32(math.Exp(-cellTimeS / ringFadeS))
+	d.rise = float32(math.Exp(min(cellTimeS/riseS, 2)))
+	for kind := range d.bands {
+		d.bands[kind] = newBand(kind, format.RateHz, format.Channels)
+	}
+	d.meter = newMeter(format.Channels)
+	d.lastHit, d.lastLoud = math.MinInt64/2, math.MinInt64/2
+	return d
+}
+
+// Captures runs the trigger over a whole recording.
+func Captures(p *panel.Panel, settings Settings, recording wave.Recording) (captures []*wave.Capture) {
+	d := New(p, settings, recording.Format, func(c *wave.Capture) { captures = append(captures, c) })
+	d.Samples(wave.Block{Volts: recording.Volts})
+	d.Break()
+	return captures
+}
+
+func (d *Detector) frames(seconds float64) int { return int(math.Round(seconds * d.format.RateHz)) }
+func (d *Detector) held() int                  { return len(d.volts) / d.format.Channels }
+func (d *Detector) clock(index int) int64      { return d.base + int64(index) }
+
+// Samples takes the next block. One that does not follow on from the last implies a Break.
+func (d *Detector) Samples(block wave.Block) {
+	if len(block.Volts) == 0 {
+		return
+	}
+	if block.Start != d.clock(d.held()) {
+		d.Break()
+	}
+	if d.broken {
+		d.resume(block.Start)
+	}
+	const pieceFrames = 2048 // so that a large block is never held whole
+	for rest := block.Volts; len(rest) > 0; {
+		n := min(len(rest), pieceFrames*d.format.Channels)
+		d.forget()
+		d.volts = append(d.volts, rest[:n]...)
+		rest = rest[n:]
+		d.advance()
+	}
+}
+
+// Break judges all that is held, and emits the capture of a hit that is under way.
+func (d *Detector) Break() {
+	if d.broken {
+		return
+	}
+	d.broken = true
+	d.advance()
+	if d.open != nil {
+		// A capture file or burst was meant to end; a stream was not.
+		d.close(d.held(), d.clock(d.held())-d.runStart > int64(d.survey))
+	}
+}
+
+// resume starts an unbroken run. What was learnt before a short gap still holds
+// after it, so that the rest of a hit is not taken for another.
+func (d *Detector) resume(start int64) {
+	gap := start - d.clock(d.held())
+	if gap < 0 {
+		d.lastHit, d.lastLoud, gap = math.MinInt64/2, math.MinInt64/2, math.MaxInt32
+	}
+	gapS := float64(gap) / d.format.RateHz
+	if gap > int64(d.post) {
+		d.onsetLeft = 0
+	}
+	d.surveyed = gapS < longGapS
+	for _, b := range d.bands {
+		b.ring *= float32(math.Exp(-gapS / ringFadeS))
+		d.surveyed = d.surveyed && b.seeded
+	}
+	if gapS < ringFadeS && d.clock(d.held())-d.lastLoud < int64(d.onset) {
+		d.lastLoud = start
+	}
+	d.volts, d.base, d.runStart, d.next, d.broken = d.volts[:0], start, start, 0, false
+}
+
+// forget drops the frames that no capture can need, once they outnumber the rest.
+func (d *Detector) forget() {
+	needed := d.next
+	if d.open != nil {
+		needed = int(d.open.frame - d.base)
+	}
+	if spare := needed - d.pre; spare > 3*(d.held()-spare) {
+		d.volts = d.volts[:copy(d.volts, d.volts[spare*d.format.Channels:])]
+		d.base += int64(spare)
+		d.next -= spare
+	}
+}
+
+// advance judges every cell for which enough is held.
+func (d *Detector) advance() {
+	held := d.held()
+	if !d.surveyed {
+		if held < d.survey && !d.broken {
+			return
+		}
+		d.surveyNoise(min(held, d.survey))
+		d.surveyed = true
+	}
+	for d.next+d.cell <= held || d.broken && d.next < held {
+		from, to := d.next, min(d.next+d.cell, held)
+		if d.measure(from, to) && d.onsetLeft <= 0 {
+			if held < to+d.onset && !d.broken {
+				return
+			}
+			d.judge(from, to)
+			d.measure(from, to)
+		}
+		d.track(from, to)
+		d.next = to
+		if d.open != nil {
+			if end := int(d.open.frame-d.base) + d.post; end <= to {
+				d.close(end, false)
+			}
+		}
+	}
+}
+
+// measure takes the peaks of a cell, and reports whether any is over its trigger level.
+func (d *Detector) measure(from, to int) (over bool) {
+	for _, b := range d.bands {
+		b.measure(d.volts, from, to)
+		over = over || b.countOver(1) > 0
+	}
+	return over
+}
+
+// judge opens a capture if what went over the trigger level in a cell is a hit.
+func (d *Detector) judge(from, to int) {
+	first := to
+	for _, b := range d.bands {
+		first = b.firstOver(d.volts, from, first)
+	}
+	if first == to || !d.confirmed(first) {
+		return
+	}
+	if d.open != nil {
+		// Stop short of the new hit's onset, which precedes its trigger.
+		earlier := int(d.open.frame - d.base)
+		d.close(min(max(first-d.bands[soft].lag, earlier+1), earlier+d.post), true)
+	}
+	d.lastHit = d.clock(first)
+	d.onsetLeft = first - from + d.onset
+	d.open = &hit{
+		frame:      d.lastHit,
+		inRingDown: d.clock(from)-d.lastLoud < int64(d.onset),
+		onsetLost:  d.startsLoud(first),
+	}
+}
+
+// confirmed reports whether a disturbance reaches two sensors, and is still there
+// when a spike or a step at the same frame would have passed through the band.
+func (d *Detector) confirmed(first int) bool {
+	const glitchFrames = 3
+	end := min(first+d.onset, d.held())
+	for kind, b := range d.bands {
+		b.measure(d.volts, first, end)
+		if b.countOver(1) == 0 || b.countOver(0.6) < 2 {
+			continue
+		}
+		passed := first + b.span() + glitchFrames
+		if passed >= end {
+			if kind == sharp {
+				return true // the data ends too soon to tell, and a hit must not be lost
+			}
+			continue
+		}
+		if b.measure(d.volts, passed, end); b.countOver(0.6) >= 2 {
+			return true
+		}
+	}
+	return false
+}
+
+// startsLoud reports whether a hit was already under way when the run began.
+func (d *Detector) startsLoud(first int) bool {
+	b, c := d.bands[sharp], d.format.Channels
+	if d.clock(first)-d.runStart > int64(b.span()+b.lag) {
+		return false
+	}
+	for i := c; i < min((b.lag+1)*c, len(d.volts)); i++ {
+		if abs(d.volts[i]-d.volts[i%c]) > b.level(i%c) {
+			return true
+		}
+	}
+	return false
+}
+
+// track moves the levels on by the cell just measured.
+func (d *Detector) track(from, to int) {
+	sinceHitS := float64(d.clock(from)-d.lastHit) / d.format.RateHz
+	idleRise := d.rise
+	if sinceHitS < ringingS {
+		idleRise = 1
+	}
+	for _, b := range d.bands {
+		if !b.seeded || to <= b.span() {
+			continue
+		}
+		var loudest float32
+		loud := 0
+		for channel, peak := range b.peak {
+			if peak > overLevel*b.idle[channel] {
+				loudest = max(loudest, peak)
+				loud++
+			}
+			b.idle[channel] = follow(b.idle[channel], max(peak, b.floor[channel]), d.idleFade, idleRise)
+		}
+		switch {
+		case d.onsetLeft > 0:
+			b.ring = max(b.ring, loudest)
+		case sinceHitS < ringEndS:
+			b.ring = follow(b.ring, loudest, d.ringFade, d.rise)
+		default:
+			b.ring = 0
+		}
+		if loud >= 2 && sinceHitS < ringEndS {
+			d.lastLoud = d.clock(to)
+		}
+	}
+	d.onsetLeft = max(d.onsetLeft-(to-from), 0)
+	d.meterCell(to, sinceHitS >= ringingS)
+}

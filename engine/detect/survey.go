@@ -1,0 +1,79 @@
+package detect
+
+import "slices"
+
+// surveyNoise sets the idle levels from the first frames of a run, which may hold hits.
+func (d *Detector) surveyNoise(frames int) {
+	short := frames < d.survey
+	steps := d.converterSteps(frames)
+	for kind, b := range d.bands {
+		if frames < max(8*b.lag, b.span()+minFrames) {
+			continue
+		}
+		noise := d.quietest(b, frames, short)
+		hitVolts := float32(d.settings.HitVolts[kind])
+		for channel := range noise {
+			if kind == sharp && hitVolts > 0 && short {
+				noise[channel] = min(noise[channel], hitVolts*surelyHit/overLevel)
+			}
+			if short && b.seeded {
+				noise[channel] = min(noise[channel], b.idle[channel])
+			}
+			b.floor[channel] = max(2*steps[channel], hitVolts*negligible/overLevel)
+			b.idle[channel] = max(noise[channel], b.floor[channel])
+		}
+		b.seeded = true
+	}
+}
+
+// quietest returns each channel's peak in the quietest stretch of the frames,
+// with a margin for how little of the noise such a stretch shows.
+func (d *Detector) quietest(b *band, frames int, short bool) []float32 {
+	var noise []float32
+	consider := func(from, to int, margin float32) {
+		b.measure(d.volts, from, to)
+		typical := b.ranked(b.channels / 2)
+		if noise == nil {
+			noise = slices.Repeat([]float32{3e38}, b.channels)
+		}
+		for channel, peak := range b.peak {
+			noise[channel] = min(noise[channel], margin*max(peak, typical))
+		}
+	}
+	stretches, margin := 8, float32(2)
+	if short {
+		// A capture file or burst may be quiet only in its first moments.
+		consider(b.span(), b.span()+max(b.lag/2, minFrames/4), 2)
+		stretches, margin = 4, 1.25
+	}
+	length := (frames - b.span()) / stretches
+	for i := range stretches {
+		consider(b.span()+i*length, b.span()+(i+1)*length, margin)
+	}
+	return noise
+}
+
+// converterSteps returns the smallest change in each channel. Noise below one
+// step shows as a rare flicker, which says nothing of how large the next may be.
+func (d *Detector) converterSteps(frames int) []float32 {
+	const coarsest, assumed = 1.0 / 128, 1.0 / 32768 // of full scale
+	c, fullScale := d.format.Channels, float32(d.panel.FullScaleVolts)
+	steps := make([]float32, c)
+	for channel := range steps {
+		steps[channel] = smallestStep(d.volts[channel:min(frames, 4096)*c], c)
+		if steps[channel] == 0 || steps[channel] > coarsest*fullScale {
+			steps[channel] = assumed * fullScale
+		}
+	}
+	return steps
+}
+
+// smallestStep returns the least change between samples a stride apart, or 0 if there is none.
+func smallestStep(volts []float32, stride int) (least float32) {
+	for i := stride; i < len(volts); i += stride {
+		if step := abs(volts[i] - volts[i-stride]); step > 0 && (step < least || least == 0) {
+			least = step
+		}
+	}
+	return least
+}
