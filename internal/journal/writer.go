@@ -1,0 +1,197 @@
+package journal
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"panelwatch/engine/alarm"
+	"panelwatch/engine/impact"
+	"panelwatch/engine/wave"
+)
+
+// Heartbeat is how often a recorder calls Beat. After a crash, the blind
+// period is counted from the last one.
+const Heartbeat = 5 * time.Second
+
+const (
+	maxSafeBytes = 256 << 20 // of Safe hits' waveforms; the oldest go first
+	maxHeldBytes = 48 << 20  // of waveforms waiting in memory for room on the disk
+)
+
+// Writer adds to a journal. What it cannot store it holds in memory, serves
+// from there, and stores when it can. One goroutine calls Append, Beat and
+// Close; any may call the rest.
+type Writer struct {
+	*Reader
+	Previous *Run // the run before this one; nil in a new journal
+
+	db           *sql.DB
+	lock         *flock.Flock
+	run          Run
+	safeBytes    int64
+	maxSafeBytes int64
+	failure      error
+
+	mu        sync.Mutex // guards changes to the fields below; never held over the disk
+	events    []alarm.Event
+	waveforms []waveform
+	failing   bool // the events held were refused, and are not just on their way
+	published map[string]int64
+}
+
+// Append stores events in one transaction, with the capture, if any, of the
+// impact among them. An error means that they are held in memory.
+func (w *Writer) Append(events []alarm.Event, capture *wave.Capture) error {
+	var packed []waveform
+	if i := slices.IndexFunc(events, func(e alarm.Event) bool { return e.Change == alarm.Detected }); i >= 0 && capture != nil {
+		packed = append(packed, pack(capture))
+		packed[0].impactID, packed[0].safe = events[i].Impact.ID, events[i].Impact.Class == impact.Safe
+	}
+	w.mu.Lock()
+	backlog := len(w.events) > 0
+	w.events = append(w.events, events...)
+	w.waveforms = shed(append(w.waveforms, packed...))
+	w.mu.Unlock()
+
+	switch {
+	case backlog: // Beat tries again, so that alerts do not wait on a failing disk
+	case w.failure == nil:
+		w.failure = w.flush()
+	default: // results still fit where waveforms did not
+		_ = w.store(len(w.events), 0)
+	}
+	return w.failure
+}
+
+// Beat notes that the run is alive, and tries again to store what is held.
+func (w *Writer) Beat(now time.Time) error {
+	w.run.Until = now.UTC()
+	w.mu.Lock()
+	published := maps.Clone(w.published)
+	w.mu.Unlock()
+	flushed := w.flush()
+	w.failure = w.transact(func(b *batch) {
+		// A run with events still held must not vouch for the time that they cover.
+		if len(w.events) == 0 {
+			b.putRun(w.run)
+		}
+		for broker, id := range published {
+			b.exec(`REPLACE INTO published VALUES (?, ?)`, broker, id)
+		}
+	})
+	if flushed != nil {
+		w.failure = flushed
+	}
+	return w.failure
+}
+
+// Close ends the run. It is an error if anything is still held in memory.
+func (w *Writer) Close(now time.Time) error {
+	w.run.Stopped = true
+	if err := w.Beat(now); err != nil {
+		_ = w.release()
+		return fmt.Errorf("%d events and %d waveforms could not be stored in %s: %w", len(w.events), len(w.waveforms), w.path, err)
+	}
+	// Out of WAL mode, a journal is one file that can be read from read-only media.
+	// That is refused while others read it, and then the last of them tidies up.
+	_ = w.Reader.Close()
+	_, _ = w.db.Exec(`PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE`)
+	return w.release()
+}
+
+func (w *Writer) release() error {
+	if w.Reader != nil {
+		_ = w.Reader.Close()
+	}
+	err := w.db.Close()
+	if w.lock != nil {
+		err = errors.Join(err, w.lock.Unlock())
+	}
+	return err
+}
+
+// flush stores all that is held, results before waveforms.
+func (w *Writer) flush() error {
+	if len(w.events) <= pageRows && len(w.waveforms) == 1 && w.store(len(w.events), 1) == nil {
+		return nil
+	}
+	for len(w.events) > 0 {
+		if err := w.store(min(len(w.events), pageRows), 0); err != nil {
+			return err
+		}
+	}
+	for len(w.waveforms) > 0 {
+		if err := w.store(0, 1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// store moves the first of the held events and waveforms to the disk.
+func (w *Writer) store(events, waveforms int) error {
+	safeBytes := w.safeBytes
+	err := w.transact(func(b *batch) {
+		for _, event := range w.events[:events] {
+			b.putEvent(event, w.run.ID)
+		}
+		for _, form := range w.waveforms[:waveforms] {
+			if form.safe {
+				safeBytes += int64(len(form.samples))
+			}
+			for freed := int64(1); safeBytes > w.maxSafeBytes && freed > 0; safeBytes -= freed {
+				freed = b.dropOldestSafe()
+			}
+			b.putWaveform(form)
+		}
+	})
+	if err != nil {
+		// A checkpoint lets the next transaction reuse the log's room from its start.
+		_, _ = w.db.Exec(`PRAGMA wal_checkpoint(PASSIVE)`)
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.failing = err != nil; w.failing {
+		return err
+	}
+	w.safeBytes = safeBytes
+	w.events, w.waveforms = slices.Delete(w.events, 0, events), slices.Delete(w.waveforms, 0, waveforms)
+	return nil
+}
+
+// shed drops held waveforms beyond maxHeldBytes: Safe ones first, then the newest.
+func shed(held []waveform) []waveform {
+	bytes := 0
+	for _, form := range held {
+		bytes += len(form.samples)
+	}
+	for bytes > maxHeldBytes && len(held) > 1 {
+		i := slices.IndexFunc(held, func(form waveform) bool { return form.safe })
+		if i < 0 {
+			i = len(held) - 1
+		}
+		bytes -= len(held[i].samples)
+		held = slices.Delete(held, i, i+1)
+	}
+	return held
+}
+
+// Capture returns an impact's waveforms, whether stored or held.
+func (w *Writer) Capture(impactID int64) (*wave.Capture, error) {
+	w.mu.Lock()
+	i := slices.IndexFunc(w.waveforms, func(form waveform) bool { return form.impactID == impactID })
+	if i < 0 {
+		w.mu.Unlock()
+		return w.Reader.Capture(impactID)
+	}
+	form := w.waveforms[i]
+	w.mu.Unlock()
+	return form.unpack()
+}
