@@ -1,0 +1,239 @@
+// Package files reads the recordings that instruments save, a block at a
+// time, and writes WAV. Each format has a file here and a line in formats.
+package files
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Limits on what a file may declare. They are checked before anything is allocated.
+const (
+	MaxChannels = 256
+	MaxRateHz   = 1e13
+)
+
+// blockSamples is the size of a block, small enough to stay in the processor's cache.
+const blockSamples = 1 << 14
+
+// format is one kind of file.
+type format struct {
+	name       string
+	extensions []string
+	magic      []string // any of these starts the file; without one, its extension decides
+	open       func(*File) error
+}
+
+var formats = []format{
+	{"WAV", []string{".wav", ".wave", ".rf64", ".bwf"}, []string{"RIFF", "RIFX", "RF64", "BW64"}, openWAV},
+}
+
+// File is an open recording.
+type File struct {
+	Path     string
+	Format   string
+	RateHz   float64 // 0 if the file states none
+	Channels []Channel
+	Notes    []string // what a user should know, such as that the file was cut off
+
+	ctx     context.Context
+	data    *io.SectionReader
+	read    func(emit func(Block) error) error
+	ranges  []Range // once surveyed
+	closers []func() error
+}
+
+// Channel describes one channel's values.
+type Channel struct {
+	Name      string  // empty if the file gives none
+	Samples   int64   // how many it holds
+	FullScale float32 // the value that stands for the panel's full scale; 0 if values are volts
+	Limit     float32 // the magnitude at which the converter clips; 0 if values are not a converter's integers
+}
+
+// Block is a run of frames, interleaved, which the receiver may change but not
+// keep. NaN marks a missing sample, and an infinity one that is over range.
+type Block struct {
+	Start  int64 // the first frame; a jump forward is a gap
+	Values []float32
+}
+
+// Open reads a file's header. The context covers all work on the file.
+func Open(ctx context.Context, path string) (*File, error) {
+	f := &File{Path: path, ctx: ctx}
+	var err error
+	if f.data, err = f.openPath(path); err != nil {
+		return nil, err
+	}
+	if err := f.start(); err != nil {
+		f.Close()
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return f, nil
+}
+
+// openPath opens a file that stays open as long as f does.
+func (f *File) openPath(path string) (*io.SectionReader, error) {
+	info, err := os.Stat(path)
+	if err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not an ordinary file; name a recording, or pipe a stream to -", path)
+	}
+	var disk *os.File
+	if err == nil {
+		disk, err = os.Open(path)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w; check the path", path, errors.Unwrap(err))
+	}
+	f.closers = append(f.closers, disk.Close)
+	return io.NewSectionReader(disk, 0, info.Size()), nil
+}
+
+func (f *File) start() error {
+	if f.data.Size() == 0 {
+		return errors.New("the file is empty; save or copy it again")
+	}
+	head := string(readUpTo(f.data, 0, 32))
+	i := slices.IndexFunc(formats, func(format format) bool {
+		return slices.ContainsFunc(format.magic, func(magic string) bool { return strings.HasPrefix(head, magic) })
+	})
+	if i < 0 {
+		i = byExtension(f.Path)
+	}
+	if i < 0 {
+		i = len(formats) - 1
+	}
+	f.Format = formats[i].name
+	if err := formats[i].open(f); err != nil {
+		return err
+	}
+	if !(f.RateHz >= 0 && f.RateHz <= MaxRateHz) {
+		return fmt.Errorf("its sample rate, %g S/s, is not between 0 and %g; export it again", f.RateHz, MaxRateHz)
+	}
+	return checkChannels(len(f.Channels))
+}
+
+func byExtension(path string) int {
+	extension := strings.ToLower(filepath.Ext(path))
+	return slices.IndexFunc(formats, func(format format) bool { return slices.Contains(format.extensions, extension) })
+}
+
+// IsRecording reports whether a file's name ends as a recording's does.
+func IsRecording(path string) bool { return byExtension(path) >= 0 }
+
+// Read passes every block to emit, from the start, and stops at emit's first error.
+func (f *File) Read(emit func(Block) error) error {
+	var stopped error
+	err := f.read(func(b Block) error {
+		if stopped = f.ctx.Err(); stopped == nil {
+			stopped = emit(b)
+		}
+		return stopped
+	})
+	if err == nil || stopped != nil {
+		return stopped
+	}
+	return fmt.Errorf("%s: %w", f.Path, err)
+}
+
+// Close releases the file.
+func (f *File) Close() {
+	for _, release := range slices.Backward(f.closers) {
+		_ = release() // nothing was written
+	}
+}
+
+// Names returns the channels' names, or nil if the file gives none.
+func (f *File) Names() []string {
+	names := make([]string, len(f.Channels))
+	for i, channel := range f.Channels {
+		names[i] = strings.ToValidUTF8(channel.Name, "\uFFFD")
+	}
+	if strings.Join(names, "") == "" {
+		return nil
+	}
+	return names
+}
+
+func (f *File) notef(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); !slices.Contains(f.Notes, note) {
+		f.Notes = append(f.Notes, note)
+	}
+}
+
+// noteCutOff says that the recording stops short of what its header promises.
+func (f *File) noteCutOff() {
+	f.notef("the recording is cut off at byte %d; what comes before is read", f.data.Size())
+}
+
+func checkChannels[T int | int64](count T) error {
+	switch {
+	case count <= 0:
+		return errors.New("it holds no channel of samples; export the waveforms as numbers")
+	case count > MaxChannels:
+		return fmt.Errorf("it has %d channels and the limit is %d; export only the sensors' channels", count, MaxChannels)
+	}
+	return nil
+}
+
+// damaged describes a fault at a place in a binary file.
+func damaged(at int64, format string, args ...any) error {
+	return fmt.Errorf("damaged at byte %d: %s; export or copy it again", at, fmt.Sprintf(format, args...))
+}
+
+// readUpTo returns the n bytes at an offset, or as many of them as there are.
+func readUpTo(data *io.SectionReader, at, n int64) []byte {
+	buffer := make([]byte, max(0, min(n, data.Size()-at)))
+	got, _ := data.ReadAt(buffer, at)
+	return buffer[:got]
+}
+
+// Range sums up one channel's values.
+type Range struct {
+	Min, Max  float32 // of the finite values; Min > Max if there are none
+	OverRange int64
+	Missing   int64
+}
+
+// Survey reads the whole file, once, and returns each channel's range.
+func (f *File) Survey() ([]Range, error) {
+	if f.ranges != nil {
+		return f.ranges, nil
+	}
+	ranges := newRanges(len(f.Channels))
+	if err := f.Read(func(b Block) error { widen(ranges, b.Values); return nil }); err != nil {
+		return nil, err
+	}
+	f.ranges = ranges
+	return ranges, nil
+}
+
+func newRanges(channels int) []Range {
+	return slices.Repeat([]Range{{Min: math.MaxFloat32, Max: -math.MaxFloat32}}, channels)
+}
+
+// widen takes interleaved frames into the ranges.
+func widen(ranges []Range, values []float32) {
+	for c := range ranges {
+		r := ranges[c]
+		for i := c; i < len(values); i += len(ranges) {
+			switch v := values[i]; {
+			case v >= r.Min && v <= r.Max:
+			case math.IsNaN(float64(v)):
+				r.Missing++
+			case math.IsInf(float64(v), 0):
+				r.OverRange++
+			default:
+				r.Min, r.Max = min(r.Min, v), max(r.Max, v)
+			}
+		}
+		ranges[c] = r
+	}
+}

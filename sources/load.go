@@ -1,0 +1,71 @@
+package sources
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+
+	"panelwatch/engine/panel"
+	"panelwatch/engine/wave"
+	"panelwatch/internal/atomicfile"
+	"panelwatch/sources/files"
+)
+
+// MaxLoadSamples is the most samples, over all sensors, that Load will hold.
+const MaxLoadSamples = 1 << 26
+
+// Load reads one short, unbroken file whole, as Open would play it.
+func Load(path string, p *panel.Panel) (wave.Recording, error) {
+	ctx, stop := context.WithCancelCause(context.Background())
+	defer stop(nil)
+	l := &loader{stop: stop}
+	err := recordings{[]string{path}, Options{Panel: p}}.Run(ctx, l)
+	if err = cmp.Or(context.Cause(ctx), err); err != nil {
+		return wave.Recording{}, err
+	}
+	return l.Recording, nil
+}
+
+// loader is a sink that keeps what it is given.
+type loader struct {
+	wave.Recording
+	broken bool
+	stop   func(error)
+}
+
+func (l *loader) Begin(format wave.Format) error { l.Format = format; return nil }
+func (l *loader) Break()                         { l.broken = true }
+func (l *loader) Link(wave.Link)                 {}
+
+func (l *loader) Samples(b wave.Block) {
+	switch {
+	case l.broken:
+		l.stop(fmt.Errorf("%s holds several separate events; save each reference hit in a file of its own", l.Origin))
+	case len(l.Volts)+len(b.Volts) > MaxLoadSamples:
+		l.stop(fmt.Errorf("%s holds more than the %d samples allowed for one hit; trim it to the hit", l.Origin, MaxLoadSamples))
+	default:
+		l.Volts = append(l.Volts, b.Volts...)
+	}
+}
+
+// WriteWAV saves a recording of the panel's sensors so that Load, given the
+// same panel, returns it: gain, polarity and channel order are put back.
+func WriteWAV(path string, r wave.Recording, p *panel.Panel) error {
+	places, channels := make([]int, len(p.Sensors)), len(p.Sensors)
+	for i, sensor := range p.Sensors {
+		places[i] = i
+		if number, err := strconv.Atoi(sensor.Channel); err == nil && number >= 1 && number <= files.MaxChannels {
+			places[i], channels = number-1, max(channels, number)
+		}
+	}
+	frames := len(r.Volts) / len(p.Sensors)
+	raw := make([]float32, frames*channels)
+	for i, sensor := range p.Sensors {
+		gain := float32(cmp.Or(sensor.Gain, 1) * float64(cmp.Or(sensor.Polarity, 1)))
+		for frame := range frames {
+			raw[frame*channels+places[i]] = r.Volts[frame*len(places)+i] * gain
+		}
+	}
+	return atomicfile.Write(path, files.EncodeWAV(raw, channels, r.RateHz, p.FullScaleVolts))
+}
