@@ -5,8 +5,10 @@ import (
 	"os"
 
 	"panelwatch/internal/cli"
+	"panelwatch/internal/termquiet"
 )
 
 func main() {
+	termquiet.Restore()
 	os.Exit(cli.Main())
 }

@@ -1,0 +1,88 @@
+package tui
+
+import (
+	"math"
+
+	"github.com/NimbleMarkets/ntcharts/canvas"
+	"github.com/NimbleMarkets/ntcharts/canvas/graph"
+	"github.com/NimbleMarkets/ntcharts/canvas/runes"
+	"github.com/NimbleMarkets/ntcharts/sparkline"
+
+	"panelwatch/tui/grid"
+)
+
+// ntcharts shapes the charts and the grid colours them: its own View styles
+// every cell, which is too slow to draw and too large to send.
+
+// unit limits a value to the range 0 to 1. NaN becomes 0.
+func unit(v float64) float64 {
+	if !(v > 0) {
+		return 0
+	}
+	return min(v, 1)
+}
+
+// drawSparkline draws levels from 0 to 1 as columns, the last at the right edge.
+func drawSparkline(a grid.Area, levels []float64, ink func(column int) grid.Ink) {
+	if a.Empty() {
+		return
+	}
+	chart := sparkline.New(a.W, a.H, sparkline.WithNoAutoMaxValue())
+	baseline := 1 / float64(8*a.H)
+	for _, level := range levels {
+		chart.Push(max(unit(level), baseline))
+	}
+	chart.DrawColumnsOnly()
+	for x := max(a.W-len(levels), 0); x < a.W; x++ {
+		for y := a.H - 1; y >= 0; y-- {
+			symbol := chart.Canvas.Cell(canvas.Point{X: x, Y: y}).Rune
+			if symbol == runes.Null {
+				break
+			}
+			a.Set(x, y, symbol, ink(x-a.W+len(levels)))
+		}
+	}
+}
+
+// drawBar fills a share of the first row from the left, to an eighth of a cell.
+func drawBar(a grid.Area, share float64, ink grid.Ink) {
+	whole, part := math.Modf(max(unit(share)*float64(a.W), 1.0/8))
+	a.Sub(0, 0, int(whole), 1).Fill(runes.FullBlock, ink)
+	if tip := runes.LeftBlockElementFromFloat64(part); tip != runes.Null {
+		a.Set(int(whole), 0, tip, ink)
+	}
+}
+
+// dots is a sheet of Braille dots over an area: two across and four down to a cell.
+type dots struct {
+	area          grid.Area
+	width, height int
+	sheet         *graph.BrailleGrid
+}
+
+func newDots(a grid.Area) dots {
+	return dots{a, 2 * a.W, 4 * a.H, graph.NewBrailleGrid(a.W, a.H, 0, 1, 0, 1)}
+}
+
+func (d dots) set(x, y int) { d.sheet.Set(canvas.Point{X: x, Y: y}) }
+
+func (d dots) draw(ink grid.Ink) {
+	for y, row := range d.sheet.BraillePatterns() {
+		for x, pattern := range row {
+			if pattern != runes.BrailleBlockOffset {
+				d.area.Set(x, y, pattern, ink)
+			}
+		}
+	}
+}
+
+// roundUp returns the least of 1, 2, 5, 10, 20… (or 0.5, 0.2…) that is at least v.
+func roundUp(v float64) float64 {
+	decade := math.Pow(10, math.Floor(math.Log10(v)))
+	for _, step := range []float64{1, 2, 5} {
+		if step*decade >= v {
+			return step * decade
+		}
+	}
+	return 10 * decade
+}
