@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+
+	"panelwatch/engine/gauss"
 )
 
 // EvidenceWeights is equation 12 of the localisation paper: the softmax of
@@ -18,10 +20,10 @@ func EvidenceWeights(evidence []float64) []float64 {
 
 // BIMAWeights is equations 13 and 14: when the kernel with the most evidence
 // is also the most certain of this input, certainty sharpens the weights.
-func BIMAWeights(byEvidence []float64, predictions []Gaussian) []float64 {
+func BIMAWeights(byEvidence []float64, predictions []gauss.Normal) []float64 {
 	weights := make([]float64, len(predictions))
 	for k, g := range predictions {
-		weights[k] = 1 / g.Cov.det()
+		weights[k] = 1 / g.Cov.Det()
 	}
 	if floats.MaxIdx(weights) != floats.MaxIdx(byEvidence) {
 		copy(weights, byEvidence)
@@ -30,16 +32,4 @@ func BIMAWeights(byEvidence []float64, predictions []Gaussian) []float64 {
 	floats.Mul(weights, byEvidence)
 	floats.Scale(1/floats.Sum(weights), weights)
 	return weights
-}
-
-// Fuse is equations 15 and 16: the mean and covariance of the mixture.
-func Fuse(weights []float64, predictions []Gaussian) (fused Gaussian) {
-	for k, g := range predictions {
-		floats.AddScaled(fused.Mean[:], weights[k], g.Mean[:])
-	}
-	for k, g := range predictions {
-		apart := outer([2]float64{g.Mean[0] - fused.Mean[0], g.Mean[1] - fused.Mean[1]})
-		fused.Cov = fused.Cov.plus(g.Cov.plus(apart).scaled(weights[k]))
-	}
-	return fused
 }

@@ -4,6 +4,8 @@ import (
 	"sync"
 
 	"gonum.org/v1/gonum/stat"
+
+	"panelwatch/engine/gauss"
 )
 
 // Fitted is what training learns, with an entry for each of Kernels.
@@ -68,10 +70,10 @@ func (f Fitted) Condition(inputs [][]float64, outputs [][2]float64) (*Ensemble, 
 
 // Prediction is in the outputs' own units. Its slices follow Kernels.
 type Prediction struct {
-	BIMA    Gaussian
-	BMA     Gaussian
+	BIMA    gauss.Normal
+	BMA     gauss.Normal
 	Weights []float64 // BIMA's
-	Each    []Gaussian
+	Each    []gauss.Normal
 }
 
 // Predict returns each kernel's prediction and their fusions.
@@ -81,14 +83,15 @@ func (e *Ensemble) Predict(input []float64) Prediction {
 		pairs[i] = compare(input, known)
 	}
 	mean, scale := e.fitted.OutputMean, e.fitted.OutputScale
-	each := make([]Gaussian, len(e.posteriors))
+	each := make([]gauss.Normal, len(e.posteriors))
 	for k, p := range e.posteriors {
 		g := p.predict(pairs, compare(input, input))
-		each[k] = Gaussian{
-			[2]float64{mean[0] + scale[0]*g.Mean[0], mean[1] + scale[1]*g.Mean[1]},
-			Sym2{g.Cov.XX * scale[0] * scale[0], g.Cov.XY * scale[0] * scale[1], g.Cov.YY * scale[1] * scale[1]},
+		each[k] = gauss.Normal{
+			Mean: [2]float64{mean[0] + scale[0]*g.Mean[0], mean[1] + scale[1]*g.Mean[1]},
+			Cov:  gauss.Sym{XX: g.Cov.XX * scale[0] * scale[0], XY: g.Cov.XY * scale[0] * scale[1], YY: g.Cov.YY * scale[1] * scale[1]},
 		}
 	}
 	weights := BIMAWeights(e.byEvidence, each)
-	return Prediction{BIMA: Fuse(weights, each), BMA: Fuse(e.byEvidence, each), Weights: weights, Each: each}
+	// Equations 15 and 16 are the mean and covariance of the mixture.
+	return Prediction{BIMA: gauss.Mix(weights, each), BMA: gauss.Mix(e.byEvidence, each), Weights: weights, Each: each}
 }

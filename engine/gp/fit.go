@@ -7,13 +7,14 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/optimize"
 
+	"panelwatch/engine/gauss"
 	"panelwatch/engine/search"
 )
 
 // Hyper holds one kernel's hyperparameters.
 type Hyper struct {
 	Length float64
-	Task   Sym2
+	Task   gauss.Sym
 	Noise  [2]float64
 	Mean   [2]float64
 }
@@ -51,14 +52,14 @@ func diagonalise(kernel Kernel, length float64, inputs [][]float64, outputs [][2
 func evidence(modes []mode, h Hyper) (value float64, slope Hyper) {
 	perValue := 1 / float64(2*len(modes))
 	for _, m := range modes {
-		cov := h.Task.scaled(m.eigenvalue).plus(Sym2{XX: h.Noise[0], YY: h.Noise[1]})
-		precision := cov.inverse()
+		cov := h.Task.Scaled(m.eigenvalue).Plus(gauss.Sym{XX: h.Noise[0], YY: h.Noise[1]})
+		precision := cov.Inverse()
 		r := [2]float64{m.outputs[0] - m.ones*h.Mean[0], m.outputs[1] - m.ones*h.Mean[1]}
-		a := precision.times(r)
-		value -= (r[0]*a[0] + r[1]*a[1] + math.Log(cov.det())) * perValue / 2
+		a := precision.Times(r)
+		value -= (r[0]*a[0] + r[1]*a[1] + math.Log(cov.Det())) * perValue / 2
 
-		along := outer(a).plus(precision.scaled(-1)).scaled(perValue / 2)
-		slope.Task = slope.Task.plus(along.scaled(m.eigenvalue))
+		along := gauss.Outer(a).Plus(precision.Scaled(-1)).Scaled(perValue / 2)
+		slope.Task = slope.Task.Plus(along.Scaled(m.eigenvalue))
 		slope.Noise[0] += along.XX
 		slope.Noise[1] += along.YY
 		slope.Mean[0] += m.ones * a[0] * perValue
@@ -126,7 +127,7 @@ func fitTasks(modes []mode) (Hyper, float64) {
 
 	unpack := func(p []float64) Hyper {
 		return Hyper{
-			Task:  Sym2{p[0] * p[0], p[0] * p[1], p[1]*p[1] + p[2]*p[2]}.scaled(taskUnit),
+			Task:  gauss.Sym{XX: p[0] * p[0], XY: p[0] * p[1], YY: p[1]*p[1] + p[2]*p[2]}.Scaled(taskUnit),
 			Noise: [2]float64{variance * (minNoise + math.Exp(p[3])), variance * (minNoise + math.Exp(p[4]))},
 			Mean:  [2]float64{mean[0] + unit*p[5], mean[1] + unit*p[6]},
 		}
@@ -138,7 +139,7 @@ func fitTasks(modes []mode) (Hyper, float64) {
 		},
 		Grad: func(grad, p []float64) {
 			_, s := evidence(modes, unpack(p))
-			b := s.Task.scaled(-2 * taskUnit)
+			b := s.Task.Scaled(-2 * taskUnit)
 			grad[0], grad[1], grad[2] = b.XX*p[0]+b.XY*p[1], b.XY*p[0]+b.YY*p[1], b.YY*p[2]
 			grad[3], grad[4] = -s.Noise[0]*variance*math.Exp(p[3]), -s.Noise[1]*variance*math.Exp(p[4])
 			grad[5], grad[6] = -s.Mean[0]*unit, -s.Mean[1]*unit

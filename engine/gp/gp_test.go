@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
+
+	"panelwatch/engine/gauss"
 )
 
 // oracle holds GPyTorch's results on one table of TDOAs.
@@ -56,7 +58,9 @@ func near(t *testing.T, what string, tolerance float64, got, want []float64) {
 	}
 }
 
-func flat(g Gaussian) []float64 { return []float64{g.Mean[0], g.Mean[1], g.Cov.XX, g.Cov.XY, g.Cov.YY} }
+func flat(g gauss.Normal) []float64 {
+	return []float64{g.Mean[0], g.Mean[1], g.Cov.XX, g.Cov.XY, g.Cov.YY}
+}
 
 func (a answers) row(i int) []float64 {
 	return []float64{a.Means[i][0], a.Means[i][1], a.Covs[i][0][0], a.Covs[i][0][1], a.Covs[i][1][1]}
@@ -67,9 +71,9 @@ func TestMatchesOracleGivenItsHyperparameters(t *testing.T) {
 	f := Fitted{OutputMean: o.Mean, OutputScale: o.Std}
 	for _, kernel := range Kernels {
 		k := o.Kernels[kernel.Name]
-		h := Hyper{Length: k.RBF, Task: outer(k.Factor).plus(Sym2{XX: k.Var[0], YY: k.Var[1]}), Noise: k.Noise, Mean: k.Constant}
+		h := Hyper{Length: k.RBF, Task: gauss.Outer(k.Factor).Plus(gauss.Sym{XX: k.Var[0], YY: k.Var[1]}), Noise: k.Noise, Mean: k.Constant}
 		if k.COS != 0 {
-			h.Task = h.Task.scaled(k.COS * k.COS)
+			h.Task = h.Task.Scaled(k.COS * k.COS)
 		}
 		evidence := Evidence(kernel, h, o.Train, f.standardised(o.Places))
 		near(t, kernel.Name+" evidence", 1e-6, []float64{evidence}, []float64{k.Evidence})
@@ -99,14 +103,14 @@ func TestOptimiserReachesOracleEvidence(t *testing.T) {
 }
 
 func TestBIMAMultipliesWeightsOnlyWhenTheyAgree(t *testing.T) {
-	predictions := []Gaussian{
-		{[2]float64{0, 0}, Sym2{1, 0, 1}}, // 1/det = 1
-		{[2]float64{9, 0}, Sym2{2, 0, 2}}, // 1/4
-		{[2]float64{0, 9}, Sym2{2, 0, 2}}, // 1/4
+	predictions := []gauss.Normal{
+		{Mean: [2]float64{0, 0}, Cov: gauss.Sym{XX: 1, XY: 0, YY: 1}}, // 1/det = 1
+		{Mean: [2]float64{9, 0}, Cov: gauss.Sym{XX: 2, XY: 0, YY: 2}}, // 1/4
+		{Mean: [2]float64{0, 9}, Cov: gauss.Sym{XX: 2, XY: 0, YY: 2}}, // 1/4
 	}
 	agreed := BIMAWeights([]float64{0.5, 0.25, 0.25}, predictions)
 	near(t, "product branch", 1e-12, agreed, []float64{0.8, 0.1, 0.1})
-	near(t, "mixture", 1e-12, flat(Fuse(agreed, predictions)), []float64{0.9, 0.9, 1.2 + 7.29, -0.81, 1.2 + 7.29})
+	near(t, "mixture", 1e-12, flat(gauss.Mix(agreed, predictions)), []float64{0.9, 0.9, 1.2 + 7.29, -0.81, 1.2 + 7.29})
 	near(t, "evidence branch", 0, BIMAWeights([]float64{0.2, 0.5, 0.3}, predictions), []float64{0.2, 0.5, 0.3})
 }
 
@@ -119,7 +123,7 @@ func TestZeroInputGivesAFinitePrediction(t *testing.T) {
 	}
 	got := ensemble.Predict(make([]float64, 6)).BIMA
 	near(t, "mean", 2, got.Mean[:], []float64{145, 100})
-	if !(got.Cov.det() > 0) {
+	if !(got.Cov.Det() > 0) {
 		t.Errorf("covariance %v is not positive definite", got.Cov)
 	}
 }

@@ -6,13 +6,9 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
-)
 
-// Gaussian is a prediction of the two outputs.
-type Gaussian struct {
-	Mean [2]float64
-	Cov  Sym2
-}
+	"panelwatch/engine/gauss"
+)
 
 // posterior is one kernel conditioned on data. Whitening by D and rotating to
 // B's eigenvectors leaves two independent single-output problems.
@@ -32,10 +28,10 @@ func condition(kernel Kernel, h Hyper, inputs [][]float64, outputs [][2]float64)
 	p := &posterior{kernel: kernel, hyper: h}
 	n, gram := len(inputs), kernel.gram(inputs, h.Length)
 	sx, sy := 1/math.Sqrt(h.Noise[0]), 1/math.Sqrt(h.Noise[1])
-	white := Sym2{h.Task.XX * sx * sx, h.Task.XY * sx * sy, h.Task.YY * sy * sy}
+	white := gauss.Sym{XX: h.Task.XX * sx * sx, XY: h.Task.XY * sx * sy, YY: h.Task.YY * sy * sy}
 	sin, cos := math.Sincos(math.Atan2(2*white.XY, white.XX-white.YY) / 2)
 	for t, axis := range [2][2]float64{{cos, sin}, {-sin, cos}} {
-		along := white.times(axis)
+		along := white.Times(axis)
 		rotation := [2]float64{axis[0] * sx, axis[1] * sy}
 		cov, rotated := mat.NewSymDense(n, nil), mat.NewVecDense(n, nil)
 		cov.ScaleSym(max(floats.Dot(along[:], axis[:]), 0), gram)
@@ -53,20 +49,20 @@ func condition(kernel Kernel, h Hyper, inputs [][]float64, outputs [][2]float64)
 		if err := errors.Join(factor.SolveVecTo(&weights, rotated), root.InverseTri(&lower)); err != nil {
 			return nil, err
 		}
-		p.tasks[t] = rotatedTask{h.Task.times(rotation), weights.RawVector().Data, &root}
+		p.tasks[t] = rotatedTask{h.Task.Times(rotation), weights.RawVector().Data, &root}
 	}
 	return p, nil
 }
 
 // predict takes the probe paired with each training input, and with itself.
 // The covariance includes the task noise.
-func (p *posterior) predict(pairs []pair, self pair) Gaussian {
+func (p *posterior) predict(pairs []pair, self pair) gauss.Normal {
 	similar := make([]float64, len(pairs))
 	for i, pair := range pairs {
 		similar[i] = p.kernel.at(pair, p.hyper.Length)
 	}
-	noise := Sym2{XX: p.hyper.Noise[0], YY: p.hyper.Noise[1]}
-	g := Gaussian{p.hyper.Mean, p.hyper.Task.scaled(p.kernel.at(self, p.hyper.Length)).plus(noise)}
+	noise := gauss.Sym{XX: p.hyper.Noise[0], YY: p.hyper.Noise[1]}
+	g := gauss.Normal{Mean: p.hyper.Mean, Cov: p.hyper.Task.Scaled(p.kernel.at(self, p.hyper.Length)).Plus(noise)}
 	for _, task := range p.tasks {
 		floats.AddScaled(g.Mean[:], floats.Dot(similar, task.weights), task.loading[:])
 		root := task.root.RawTriangular()
@@ -75,7 +71,7 @@ func (p *posterior) predict(pairs []pair, self pair) Gaussian {
 			v := floats.Dot(root.Data[i*root.Stride:][:i+1], similar[:i+1])
 			explained += v * v
 		}
-		g.Cov = g.Cov.plus(outer(task.loading).scaled(-explained))
+		g.Cov = g.Cov.Plus(gauss.Outer(task.loading).Scaled(-explained))
 	}
 	return g
 }

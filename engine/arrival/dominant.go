@@ -1,0 +1,73 @@
+// Package arrival finds when a hit reached each sensor: its dominant
+// frequency, which sensors heard it, and picks by NSET and AIC.
+package arrival
+
+import (
+	"math"
+	"math/bits"
+
+	"gonum.org/v1/gonum/dsp/fourier"
+	"gonum.org/v1/gonum/dsp/window"
+	"gonum.org/v1/gonum/floats"
+
+	"panelwatch/engine/panel"
+	"panelwatch/engine/wave"
+)
+
+// slowestMMPerS is below the flexural group speed of any panel in its working band.
+const slowestMMPerS = 250e3
+
+// crossingS is the longest that a wave can take to reach every sensor.
+func crossingS(p *panel.Panel) float64 { return math.Hypot(p.WidthMM, p.HeightMM) / slowestMMPerS }
+
+// DominantHz returns the median frequency of the hit's rate of change, less
+// the noise before it. The rate of change is what carries the arrival: a slow,
+// large deflection does not count.
+func DominantHz(c *wave.Capture, p *panel.Panel) float64 {
+	quietEnd := c.Trigger * 2 / 3
+	end := min(c.Trigger+int((crossingS(p)+1e-3)*c.RateHz)+16, c.Len())
+	size := 1 << bits.Len(uint(end-quietEnd))
+	fft := fourier.NewFFT(size)
+	hit := slopePower(fft, c.Volts, quietEnd, end)
+	noise := slopePower(fft, c.Volts, max(quietEnd-size, 0), quietEnd)
+
+	// Noise is taken off by quarter-octave, since single bins scatter too much.
+	const noiseMargin = 3
+	for from := 1; from < len(hit); {
+		to := min(from+max(from/5, 1), len(hit))
+		band := hit[from:to]
+		if total := floats.Sum(band); total > 0 {
+			floats.Scale(max(1-noiseMargin*floats.Sum(noise[from:to])/total, 1e-9), band)
+		}
+		from = to
+	}
+	hit[0] = 0
+	below := floats.CumSum(hit, hit)
+	half := below[len(below)-1] / 2
+	bin := 1
+	for bin < len(below)-1 && below[bin] < half {
+		bin++
+	}
+	return float64(bin) * c.RateHz / float64(size)
+}
+
+// slopePower returns the power spectrum of the first differences between two
+// sample indices, summed over the channels.
+func slopePower(fft *fourier.FFT, volts [][]float32, from, to int) []float64 {
+	power := make([]float64, fft.Len()/2+1)
+	count := to - from - 1
+	if count < 8 {
+		return power
+	}
+	taper := window.NewValues(window.Tukey{Alpha: 0.2}.Transform, count)
+	slope, spectrum := make([]float64, fft.Len()), make([]complex128, len(power))
+	for _, channel := range volts {
+		for i, weight := range taper {
+			slope[i] = weight * float64(channel[from+i+1]-channel[from+i])
+		}
+		for i, v := range fft.Coefficients(spectrum, slope) {
+			power[i] += (real(v)*real(v) + imag(v)*imag(v)) / float64(count)
+		}
+	}
+	return power
+}

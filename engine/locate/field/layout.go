@@ -1,0 +1,38 @@
+// Package field interpolates, over the plate, what each sensor records of a
+// hit: arrival times or waveform samples.
+//
+// It is a Gaussian process in two parts. One depends only on the path from the
+// hit to the sensor and is shared by all sensors, so that nine places and six
+// sensors give 54 points on it. The other is each sensor's own, and takes up
+// edges, ribs and mounting.
+package field
+
+import (
+	"math"
+
+	"panelwatch/engine/panel"
+)
+
+// Harmonics is the number of terms that describe a dependence on direction.
+const Harmonics = 4
+
+// Layout is the sensors, and how wave speed depends on direction.
+type Layout struct {
+	Sensors []panel.Point
+	// Anisotropy is the relative slowness along cos 2θ, sin 2θ, cos 4θ and sin 4θ.
+	Anisotropy [Harmonics]float64
+}
+
+// Path returns the distance from a point to a sensor, stretched in slow
+// directions, and the harmonics of its direction.
+func (l Layout) Path(from panel.Point, sensor int) (lengthMM float64, direction [Harmonics]float64) {
+	dx, dy := from.XMM-l.Sensors[sensor].XMM, from.YMM-l.Sensors[sensor].YMM
+	squared := dx*dx + dy*dy + 1e-6 // a hit on the sensor has no direction
+	cos2, sin2 := (dx*dx-dy*dy)/squared, 2*dx*dy/squared
+	direction = [Harmonics]float64{cos2, sin2, cos2*cos2 - sin2*sin2, 2 * sin2 * cos2}
+	stretch := 1.0
+	for h, share := range l.Anisotropy {
+		stretch += share * direction[h]
+	}
+	return math.Sqrt(squared) * max(stretch, 0.1), direction
+}

@@ -1,0 +1,76 @@
+package field
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/optimize"
+
+	"panelwatch/engine/panel"
+)
+
+// Guess returns hyperparameters that suit a smooth plate of this size.
+func (d Data) Guess() Hyper {
+	longestMM := d.longestPathMM()
+	return Hyper{StepMM: longestMM / 7, Directional: 0.03, LengthMM: longestMM / 5, Local: 0.02, Offset: 0.01, Noise: 0.003}
+}
+
+// Tune returns the most probable hyperparameters, under a broad prior about d.Hyper.
+func (d Data) Tune() Hyper {
+	centre := d.Hyper
+	d.Places = d.patch(max(9, 240/len(d.Sensors)))
+	// Steps are in standard deviations of the prior, and stop at three.
+	at := func(steps []float64) Hyper {
+		factor := func(i int, logSpread float64) float64 { return math.Exp(logSpread * max(-3, min(steps[i], 3))) }
+		return Hyper{
+			StepMM: centre.StepMM * factor(0, 0.3), Directional: centre.Directional * factor(1, 2),
+			LengthMM: centre.LengthMM * factor(2, 0.5), Local: centre.Local * factor(3, 2),
+			Offset: centre.Offset * factor(4, 2), Noise: centre.Noise * factor(5, 2),
+		}
+	}
+	cost := func(steps []float64) float64 {
+		d.Hyper = at(steps)
+		cost := -d.Condition().logEvidence
+		for _, step := range steps {
+			cost += step * step / 2
+		}
+		return cost
+	}
+	result, err := optimize.Minimize(optimize.Problem{Func: cost}, make([]float64, 6), &optimize.Settings{FuncEvaluations: 90}, &optimize.NelderMead{SimplexSize: -1})
+	if err != nil {
+		return centre
+	}
+	return at(result.X)
+}
+
+// patch returns the places nearest the middle, which keeps their spacing at a bounded cost.
+func (d Data) patch(count int) []Place {
+	var middle panel.Point
+	for _, place := range d.Places {
+		middle.XMM += place.At.XMM / float64(len(d.Places))
+		middle.YMM += place.At.YMM / float64(len(d.Places))
+	}
+	sorted := slices.Clone(d.Places)
+	slices.SortStableFunc(sorted, func(a, b Place) int { return cmp.Compare(a.At.DistanceMM(middle), b.At.DistanceMM(middle)) })
+	return sorted[:min(count, len(sorted))]
+}
+
+// Pool averages the hits at each position, in order of first appearance.
+func Pool(at []panel.Point, values [][]float64) []Place {
+	var places []Place
+	index := map[panel.Point]int{}
+	for i, point := range at {
+		p, known := index[point]
+		if !known {
+			p, index[point] = len(places), len(places)
+			places = append(places, Place{At: point, Values: make([]float64, len(values[i]))})
+		}
+		place := &places[p]
+		place.Hits++
+		for c, v := range values[i] {
+			place.Values[c] += (v - place.Values[c]) / float64(place.Hits)
+		}
+	}
+	return places
+}
