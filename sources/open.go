@@ -48,7 +48,3 @@ func List(path string) ([]string, error) {
 	}
 	return []string{path}, nil
 }
-
-func openLive(spec string, _ Options) (Source, error) {
-	return nil, fmt.Errorf("%s: %w", spec, errors.ErrUnsupported)
-}
