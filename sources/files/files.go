@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -41,6 +40,7 @@ type File struct {
 	Format   string
 	RateHz   float64 // 0 if the file states none
 	Channels []Channel
+	Events   int      // how many separate stretches of time it holds; 0 means one
 	Notes    []string // what a user should know, such as that the file was cut off
 
 	ctx     context.Context
@@ -53,6 +53,7 @@ type File struct {
 // Channel describes one channel's values.
 type Channel struct {
 	Name      string  // empty if the file gives none
+	Unit      string  // of its values: "V" for any voltage, empty if the file gives none
 	Samples   int64   // how many it holds
 	FullScale float32 // the value that stands for the panel's full scale; 0 if values are volts
 	Limit     float32 // the magnitude at which the converter clips; 0 if values are not a converter's integers
@@ -193,47 +194,4 @@ func readUpTo(data *io.SectionReader, at, n int64) []byte {
 	buffer := make([]byte, max(0, min(n, data.Size()-at)))
 	got, _ := data.ReadAt(buffer, at)
 	return buffer[:got]
-}
-
-// Range sums up one channel's values.
-type Range struct {
-	Min, Max  float32 // of the finite values; Min > Max if there are none
-	OverRange int64
-	Missing   int64
-}
-
-// Survey reads the whole file, once, and returns each channel's range.
-func (f *File) Survey() ([]Range, error) {
-	if f.ranges != nil {
-		return f.ranges, nil
-	}
-	ranges := newRanges(len(f.Channels))
-	if err := f.Read(func(b Block) error { widen(ranges, b.Values); return nil }); err != nil {
-		return nil, err
-	}
-	f.ranges = ranges
-	return ranges, nil
-}
-
-func newRanges(channels int) []Range {
-	return slices.Repeat([]Range{{Min: math.MaxFloat32, Max: -math.MaxFloat32}}, channels)
-}
-
-// widen takes interleaved frames into the ranges.
-func widen(ranges []Range, values []float32) {
-	for c := range ranges {
-		r := ranges[c]
-		for i := c; i < len(values); i += len(ranges) {
-			switch v := values[i]; {
-			case v >= r.Min && v <= r.Max:
-			case math.IsNaN(float64(v)):
-				r.Missing++
-			case math.IsInf(float64(v), 0):
-				r.OverRange++
-			default:
-				r.Min, r.Max = min(r.Min, v), max(r.Max, v)
-			}
-		}
-		ranges[c] = r
-	}
 }

@@ -118,7 +118,7 @@ func readWAVFormat(f *File, at int64, body []byte, order binary.ByteOrder) (pcm.
 			tag = order.Uint16(body[24:])
 		}
 	}
-	channel := Channel{FullScale: 1, Limit: float32(1 - math.Ldexp(1, 1-bits))}
+	channel := Channel{Unit: "full scale", FullScale: 1, Limit: float32(1 - math.Ldexp(1, 1-bits))}
 	switch {
 	case tag == wavFloat:
 		encoding.Kind, channel.Limit = pcm.Float, 0

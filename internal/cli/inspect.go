@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"panelwatch/internal/plain"
+	"panelwatch/sources"
+	"panelwatch/sources/files"
+)
+
+func inspectCommand() *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{
+		Use:     "inspect SOURCE",
+		Short:   "Show what a file or stream holds",
+		Example: "  panelwatch inspect capture.tdms\n  panelwatch inspect hits/ --json",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return inspectStored(cmd, args[0], asJSON)
+		},
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print JSON, one line a file")
+	return command
+}
+
+// inspectStored describes each recording of a file, folder or manifest. One
+// that cannot be read does not hide the rest.
+func inspectStored(cmd *cobra.Command, spec string, asJSON bool) error {
+	paths, err := sources.List(spec)
+	if err != nil {
+		return err
+	}
+	out, failed := cmd.OutOrStdout(), 0
+	for _, path := range paths {
+		summary, err := files.Summarize(cmd.Context(), path)
+		switch {
+		case err != nil && (len(paths) == 1 || cmd.Context().Err() != nil):
+			return err
+		case err != nil:
+			failed++
+			cmd.PrintErrln("panelwatch:", plain.Line(err.Error()))
+		case asJSON:
+			err = json.NewEncoder(out).Encode(summary)
+		default:
+			err = printSummary(out, summary, len(paths) == 1)
+		}
+		if err != nil && summary != nil {
+			return err
+		}
+	}
+	if failed > 0 {
+		return errors.New(strconv.Itoa(failed) + " of " + strconv.Itoa(len(paths)) + " recordings cannot be read; mend or remove those named above")
+	}
+	return nil
+}
+
+func printSummary(out io.Writer, s *files.Summary, withChannels bool) error {
+	facts := []string{s.Format, counted(s.Channels, "channel"), counted(int(s.Samples), "sample")}
+	if s.RateHz == nil {
+		facts = append(facts, "no rate (set rate_hz in panel.toml)")
+	} else {
+		facts = append(facts, withPrefix(*s.RateHz, "S/s"), withPrefix(float64(s.Samples) / *s.RateHz, "s"))
+	}
+	if s.Events > 1 {
+		facts = append(facts, "in "+counted(s.Events, "event"))
+	}
+	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(w, "%s: %s\n", plain.Line(s.File), strings.Join(facts, ", "))
+	if withChannels {
+		fmt.Fprintln(w, "channel\tname\tmin\tmax\tunit")
+		for c := range s.Channels {
+			name, low, high, unit := "-", "-", "-", s.Units[c]
+			if s.Names != nil {
+				name = plain.Line(s.Names[c])
+			}
+			if s.Min[c] != nil {
+				low, high = fmt.Sprintf("%.6g", *s.Min[c]), fmt.Sprintf("%.6g", *s.Max[c])
+			}
+			if unit == "" {
+				unit = "-"
+			}
+			fmt.Fprintf(w, "%d\t%s\t%s\t%s\t%s\n", c+1, name, low, high, plain.Line(unit))
+		}
+	}
+	for _, note := range s.Notes {
+		fmt.Fprintf(w, "note: %s\n", plain.Line(note))
+	}
+	return w.Flush()
+}
+
+func counted(count int, noun string) string {
+	if count != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(count) + " " + noun
+}
+
+// withPrefix writes a quantity with the SI prefix that suits it, as in 2.5 MS/s.
+func withPrefix(value float64, unit string) string {
+	prefixes, i := []string{"n", "µ", "m", "", "k", "M", "G"}, 3
+	for ; value >= 999.9995 && i < len(prefixes)-1 && unit != "s"; i++ {
+		value /= 1000
+	}
+	for ; value > 0 && value < 1 && i > 0; i-- {
+		value *= 1000
+	}
+	return fmt.Sprintf("%.6g %s%s", value, prefixes[i], unit)
+}
