@@ -33,6 +33,7 @@ type Detector struct {
 	emit     func(*wave.Capture)
 	bands    [bandCount]*band
 	meter    meter
+	steps    []float32 // each channel's resolution
 
 	cell, pre, post, onset, survey int // frames
 	idleFade, ringFade, rise       float32
@@ -74,7 +75,7 @@ func New(p *panel.Panel, settings Settings, format wave.Format, emit func(*wave.
 	for kind := range d.bands {
 		d.bands[kind] = newBand(kind, format.RateHz, format.Channels)
 	}
-	d.meter = newMeter(format.Channels)
+	d.meter, d.steps = newMeter(format.Channels), make([]float32, format.Channels)
 	d.lastHit, d.lastLoud = math.MinInt64/2, math.MinInt64/2
 	return d
 }

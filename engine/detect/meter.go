@@ -1,6 +1,14 @@
 package detect
 
-import "math"
+import (
+	"cmp"
+	"math"
+
+	"panelwatch/engine/wave"
+)
+
+// noiseGain is what a second difference does to the variance of plain noise: 1+4+1.
+const noiseGain = 6
 
 // Level is what one channel did over a period.
 type Level struct {
@@ -8,7 +16,9 @@ type Level struct {
 	IdleCells    int     // how many times the channel was sampled between hits; the rest needs some
 	NoiseVolts   float64 // RMS of plain noise that would fill the sharp band as much
 	TriggerVolts float64 // the smallest sudden swing that triggers
+	StepVolts    float64 // the converter's resolution, as far as the samples show it
 	Railed       float64 // the share of idle samples at the converter's limit
+	Deaf         bool    // noise has raised the trigger level above a light reference hit
 }
 
 // meter gathers Levels from one frame of each cell, which costs next to nothing.
@@ -48,7 +58,6 @@ func (d *Detector) meterCell(end int, idle bool) {
 
 // ReadLevels fills in each channel's level since the last call.
 func (d *Detector) ReadLevels(levels []Level) {
-	const noiseGain = 6 // a second difference multiplies the variance of plain noise by 1+4+1
 	m := &d.meter
 	cells := float64(max(m.idle, 1))
 	for channel := range levels {
@@ -57,11 +66,40 @@ func (d *Detector) ReadLevels(levels []Level) {
 			IdleCells:    m.idle,
 			NoiseVolts:   math.Sqrt(m.squares[channel] / cells / noiseGain),
 			TriggerVolts: float64(overLevel * d.bands[sharp].idle[channel]),
+			StepVolts:    float64(d.steps[channel]),
 			Railed:       float64(m.railed[channel]) / cells,
+			Deaf:         d.isDeaf(channel),
 		}
 	}
 	clear(m.peak)
 	clear(m.squares)
 	clear(m.railed)
 	m.idle = 0
+}
+
+// isDeaf reports whether a channel would miss a light reference hit in every
+// band or, with no references, a hit of half the converter's range.
+func (d *Detector) isDeaf(channel int) bool {
+	for kind, b := range d.bands {
+		light := cmp.Or(float32(d.settings.HitVolts[kind]), d.clipVolts(channel))
+		if b.seeded && overLevel*b.idle[channel] < light {
+			return false
+		}
+	}
+	return d.bands[sharp].seeded
+}
+
+// NoiseBefore returns a channel's noise ahead of a hit, measured as in Level.
+// It is NaN if too little precedes the hit.
+func NoiseBefore(c *wave.Capture, channel int) float64 {
+	b, quiet := newBand(sharp, c.RateHz, 1), c.Volts[channel][:c.Trigger*2/3]
+	if len(quiet)-b.span() < minFrames/4 {
+		return math.NaN()
+	}
+	var squares float64
+	for i := b.span(); i < len(quiet); i++ {
+		swing := float64(b.at(quiet, i))
+		squares += swing * swing
+	}
+	return math.Sqrt(squares / float64(len(quiet)-b.span()) / noiseGain)
 }

@@ -5,7 +5,7 @@ import "slices"
 // surveyNoise sets the idle levels from the first frames of a run, which may hold hits.
 func (d *Detector) surveyNoise(frames int) {
 	short := frames < d.survey
-	steps := d.converterSteps(frames)
+	d.steps = d.converterSteps(frames)
 	for kind, b := range d.bands {
 		if frames < max(8*b.lag, b.span()+minFrames) {
 			continue
@@ -19,7 +19,7 @@ func (d *Detector) surveyNoise(frames int) {
 			if short && b.seeded {
 				noise[channel] = min(noise[channel], b.idle[channel])
 			}
-			b.floor[channel] = max(2*steps[channel], hitVolts*negligible/overLevel)
+			b.floor[channel] = max(2*d.steps[channel], hitVolts*negligible/overLevel)
 			b.idle[channel] = max(noise[channel], b.floor[channel])
 		}
 		b.seeded = true
