@@ -49,6 +49,9 @@ func Read(r io.Reader) (*Panel, error) {
 	if err := toml.Unmarshal(text, &document); err != nil {
 		return nil, syntaxError(err, string(text))
 	}
+	if version, _ := document["version"].(int64); version > Version {
+		return nil, fmt.Errorf("version %d is from a later panelwatch, and this one reads up to %d; upgrade it", version, Version)
+	}
 	p := new(Panel)
 	if err := decodeTable(document, p); err != nil {
 		return nil, err

@@ -8,8 +8,12 @@ const (
 	MaxSensors = 32
 )
 
+// Version is the latest layout of panel.toml.
+const Version = 1
+
 // Panel is the content of a panel.toml.
 type Panel struct {
+	Version        int      `toml:"version,omitempty" json:"version,omitempty"` // of the file's layout; 0 means 1
 	Name           string   `toml:"name" json:"name"`
 	WidthMM        float64  `toml:"width_mm" json:"width_mm"`
 	HeightMM       float64  `toml:"height_mm" json:"height_mm"`
