@@ -117,3 +117,19 @@ func Earliest(arrivalUS []float64) float64 {
 	}
 	return first
 }
+
+// Dependable returns the sensors that have an arrival in most rows.
+func Dependable(arrivalUS [][]float64) (sensors []int) {
+	for j := range arrivalUS[0] {
+		timed := 0
+		for _, row := range arrivalUS {
+			if !math.IsNaN(row[j]) {
+				timed++
+			}
+		}
+		if 2*timed > len(arrivalUS) {
+			sensors = append(sensors, j)
+		}
+	}
+	return sensors
+}

@@ -37,6 +37,8 @@ type Impact struct {
 type BIMA struct {
 	panel.Estimate
 	Weights map[string]float64 `json:"weights"` // by kernel: cos, rbf, comp
+	// Rivals are what the paper compares BIMA with: each kernel alone, and "bma". They are not stored.
+	Rivals map[string]panel.Estimate `json:"-"`
 }
 
 // Classifier is the network's own answer.

@@ -18,6 +18,7 @@ func commands() []*cobra.Command {
 		initCommand(),
 		// One line a command.
 		inspectCommand(),
+		trainCommand(),
 	}
 }
 

@@ -1,0 +1,47 @@
+package model
+
+import (
+	"context"
+
+	"panelwatch/engine/classify"
+	"panelwatch/engine/detect"
+	"panelwatch/engine/impact"
+	"panelwatch/engine/locate"
+	"panelwatch/engine/panel"
+)
+
+// Options adjusts training. The zero value is the default.
+type Options struct {
+	Classifier string                              // one of classify.Kinds
+	Progress   func(stage string, done, total int) // may be nil
+}
+
+func (o Options) stage(name string) func(done, total int) {
+	return func(done, total int) {
+		if o.Progress != nil {
+			o.Progress(name, done, total)
+		}
+	}
+}
+
+// Report is what training found out.
+type Report struct {
+	Location *locate.Report
+}
+
+// Train makes a model from references. The same references give the same model.
+func Train(ctx context.Context, p *panel.Panel, trigger detect.Settings, references []impact.Reference, options Options) (*Model, *Report, error) {
+	m, report := &Model{Panel: p, Trigger: trigger}, &Report{}
+	var err error
+	if m.Locator, report.Location, err = locate.Train(ctx, p, references, options.stage("locating")); err != nil {
+		return nil, nil, err
+	}
+	m.ExpectedErrorMM = report.Location.MeanErrorMM
+	if m.Classifier, err = classify.Train(ctx, options.Classifier, references, options.stage("classifying")); err != nil {
+		return nil, nil, err
+	}
+	if _, m.ID, err = m.encode(); err != nil {
+		return nil, nil, err
+	}
+	return m, report, nil
+}

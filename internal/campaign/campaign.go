@@ -1,0 +1,113 @@
+// Package campaign loads the hits that a manifest lists, through the same
+// trigger as a live source.
+package campaign
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"panelwatch/engine/detect"
+	"panelwatch/engine/impact"
+	"panelwatch/engine/locate/field"
+	"panelwatch/engine/panel"
+	"panelwatch/engine/parallel"
+	"panelwatch/sources"
+	"panelwatch/sources/manifest"
+
+	"panelwatch/engine/wave"
+)
+
+// Campaign is a manifest's hits.
+type Campaign struct {
+	References []impact.Reference
+	Trigger    detect.Settings
+	Skipped    []Skipped
+}
+
+// Skipped is a row that gave no capture.
+type Skipped struct {
+	Name string
+	impact.Label
+	Reason error
+}
+
+// ErrNoHit is the reason for a recording in which the trigger finds nothing.
+var ErrNoHit = errors.New("the recording holds no hit that stands out from its noise")
+
+// Load reads a manifest and its recordings. With a nil trigger, it learns one from them.
+func Load(ctx context.Context, path string, p *panel.Panel, trigger *detect.Settings) (*Campaign, error) {
+	rows, err := manifest.Read(path, p)
+	if err != nil {
+		return nil, err
+	}
+	c := &Campaign{}
+	if trigger != nil {
+		c.Trigger = *trigger
+	} else {
+		c.Trigger = learnTrigger(p, rows)
+	}
+	type loaded struct {
+		capture *wave.Capture
+		err     error
+	}
+	captures := parallel.Map(ctx, rows, func(row manifest.Row) (l loaded) {
+		l.capture, l.err = c.capture(p, row)
+		return l
+	})
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	for i, row := range rows {
+		name := fmt.Sprintf("line %d", row.Line)
+		if row.File != "" {
+			name = relative(path, row.File)
+		}
+		if captures[i].err != nil {
+			c.Skipped = append(c.Skipped, Skipped{name, row.Label, captures[i].err})
+			continue
+		}
+		c.References = append(c.References, impact.Reference{Name: name, Label: row.Label, Capture: captures[i].capture, ArrivalUS: row.ArrivalUS})
+	}
+	return c, nil
+}
+
+// capture returns a row's hit, or nil for a row of arrival times.
+func (c *Campaign) capture(p *panel.Panel, row manifest.Row) (*wave.Capture, error) {
+	if row.File == "" {
+		return nil, nil
+	}
+	recording, err := sources.Load(row.File, p)
+	if err != nil {
+		return nil, err
+	}
+	capture := detect.Strongest(detect.Captures(p, c.Trigger, recording))
+	if capture == nil {
+		return nil, ErrNoHit
+	}
+	return capture, nil
+}
+
+// learnTrigger reads only a sample, so that the recordings are never all in memory.
+func learnTrigger(p *panel.Panel, rows []manifest.Row) detect.Settings {
+	const sample = 48
+	var recordings []wave.Recording
+	for _, i := range field.Spread(len(rows), sample) {
+		if rows[i].File == "" {
+			continue
+		}
+		if recording, err := sources.Load(rows[i].File, p); err == nil { // capture reports the error
+			recordings = append(recordings, recording)
+		}
+	}
+	return detect.Learn(p, recordings)
+}
+
+// relative names a file as its manifest does.
+func relative(manifestPath, file string) string {
+	if name, err := filepath.Rel(filepath.Dir(manifestPath), file); err == nil {
+		return name
+	}
+	return file
+}
