@@ -5,6 +5,7 @@ package model
 import (
 	"panelwatch/engine/classify"
 	"panelwatch/engine/detect"
+	"panelwatch/engine/health"
 	"panelwatch/engine/locate"
 	"panelwatch/engine/panel"
 )
@@ -17,6 +18,7 @@ type Model struct {
 	Locator         *locate.Locator
 	ExpectedErrorMM float64              // the mean error at places left out; 0 if not known
 	Classifier      *classify.Classifier // nil without references of two classes
+	Health          health.Baseline      // the sensors at calibration
 }
 
 // Uncalibrated returns a model that knows only the panel's geometry.

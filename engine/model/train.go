@@ -5,6 +5,7 @@ import (
 
 	"panelwatch/engine/classify"
 	"panelwatch/engine/detect"
+	"panelwatch/engine/health"
 	"panelwatch/engine/impact"
 	"panelwatch/engine/locate"
 	"panelwatch/engine/panel"
@@ -31,7 +32,7 @@ type Report struct {
 
 // Train makes a model from references. The same references give the same model.
 func Train(ctx context.Context, p *panel.Panel, trigger detect.Settings, references []impact.Reference, options Options) (*Model, *Report, error) {
-	m, report := &Model{Panel: p, Trigger: trigger}, &Report{}
+	m, report := &Model{Panel: p, Trigger: trigger, Health: health.Fit(p, references)}, &Report{}
 	var err error
 	if m.Locator, report.Location, err = locate.Train(ctx, p, references, options.stage("locating")); err != nil {
 		return nil, nil, err

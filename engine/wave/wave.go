@@ -13,6 +13,7 @@ type Format struct {
 	ClipVolts []float32 // magnitude at which each channel clips; nil or 0 where unknown
 	Live      bool      // happening now, so impacts get a wall-clock time
 	Names     []string  // the source's own names for its channels, until they are mapped to sensors; nil if it has none
+	Capture   *Capture  // set if the recording is one hit that a trigger has already cut, as in a journal
 }
 
 // Block is a run of consecutive frames. Volts is interleaved, finite, and

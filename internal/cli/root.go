@@ -16,6 +16,7 @@ import (
 func commands() []*cobra.Command {
 	return []*cobra.Command{
 		initCommand(),
+		analyzeCommand(),
 		// One line a command.
 		inspectCommand(),
 		trainCommand(),
