@@ -16,12 +16,12 @@ import (
 
 // Classifier is a trained network. It is safe for concurrent use.
 type Classifier struct {
-	Kind       string
-	Classes    []impact.Class // those among the references, mildest first
-	LengthS    float64        // how much of the window the references filled
-	Typical    []float32      // the references' mean spectrum
-	Weights    []float32
-	Experience Experience
+	Kind    string
+	Classes []impact.Class // those among the references, mildest first
+	LengthS float64        // how much of the window the references filled
+	Typical []float32      // the references' mean spectrum
+	Weights []float32
+	Seen    []Outline // of each reference
 
 	runners sync.Pool
 }
@@ -47,7 +47,7 @@ func (c *Classifier) Classify(capture *wave.Capture, usable []bool) *impact.Clas
 		Name:          c.Kind,
 		Class:         c.Classes[vek32.ArgMax(probabilities)],
 		Probabilities: map[impact.Class]float64{},
-		Unfamiliar:    heardS(capture) < leastHeard*c.LengthS || !c.Experience.knows(s.outline()),
+		Unfamiliar:    heardS(capture) < leastHeard*c.LengthS || !s.outline().isLike(c.Seen),
 	}
 	for i, class := range c.Classes {
 		answer.Probabilities[class] = float64(probabilities[i])
@@ -55,11 +55,15 @@ func (c *Classifier) Classify(capture *wave.Capture, usable []bool) *impact.Clas
 	return answer
 }
 
+func (c *Classifier) design() nn.Design {
+	return networks[c.Kind].design(spectrum(c.Typical).sensors())
+}
+
 // predict returns the probability of each of Classes.
 func (c *Classifier) predict(s spectrum) []float32 {
 	r, ok := c.runners.Get().(*runner)
 	if !ok {
-		design := networks[c.Kind].design(s.sensors())
+		design := c.design()
 		r = &runner{design.New(c.Weights), make([]float32, design.In.Len())}
 	}
 	defer c.runners.Put(r)
@@ -70,25 +74,24 @@ func (c *Classifier) predict(s spectrum) []float32 {
 	return probabilities
 }
 
-var Tune = map[string]float64{"knee": 1, "scale": 1, "carrier": 1, "rate": 3e-3, "epochs": 30, "decay": 0.01, "jitter": 0.0, "dead": 0.1, "far": 0.1, "min": 400, "smooth": 0.02, "blend": 0}
-
-// encode turns the spectrum at the start of input into the network's input.
+// encode turns the spectrum at the start of input into the network's input:
+// log((amplitude/typical + 1)/2), which is zero for a typical hit.
 func (c *Classifier) encode(input []float32) {
 	s := spectrum(input[:len(c.Typical)])
 	clear(input[len(s):])
-	knee := float32(Tune["knee"])
 	vek32.Div_Inplace(s, c.Typical)
-	vek32.AddNumber_Inplace(s, knee)
-	vek32.DivNumber_Inplace(s, 1+knee)
+	vek32.AddNumber_Inplace(s, 1)
+	vek32.MulNumber_Inplace(s, 0.5)
 	vek32.Log_Inplace(s)
-	vek32.MulNumber_Inplace(s, float32(Tune["scale"]))
-	carrier := networks[c.Kind].carrier * float32(Tune["carrier"])
-	if carrier == 0 {
+	if !networks[c.Kind].normalises {
 		return
 	}
+	// Layer normalisation would remove a change common to all sensors, which is
+	// just what a harder hit makes. Alternate signs turn that change into a
+	// contrast, and a fixed pattern at right angles to it gives it a scale.
 	for i := range spectrum(input).sensors() {
 		feature := spectrum(input).sensor(i)
 		vek32.MulNumber_Inplace(feature, float32(1-2*(i&1)))
-		vek32.AddNumber_Inplace(feature, carrier*float32(1-(i&2)))
+		vek32.AddNumber_Inplace(feature, float32(1-(i&2)))
 	}
 }

@@ -1,10 +1,6 @@
 package classify
 
-import (
-	"math"
-
-	"panelwatch/engine/impact"
-)
+import "math"
 
 const bands = 8
 
@@ -38,25 +34,20 @@ func (o Outline) distance(other Outline) float64 {
 	return math.Sqrt(sum / bands)
 }
 
-// Experience is what a network was shown in training.
-type Experience struct {
-	Outlines []Outline
-	Reach    float64 // how far a familiar shape may lie from the nearest outline
-}
+// How far a familiar spectrum may lie from the references, in natural logarithms of amplitude.
+// On simulated plates, another place or temperature moves the shape by up to 0.55, and a rubber tip by 0.9 or more.
+const (
+	shapeReach = 0.65
+	levelReach = math.Ln2
+)
 
-func newExperience(spectra []spectrum, _ []impact.Reference) Experience {
-	e := Experience{Reach: 0.5}
-	for _, s := range spectra {
-		e.Outlines = append(e.Outlines, s.outline())
+// isLike reports whether an outline has the shape of one that was seen, and a level within their range.
+func (o Outline) isLike(seen []Outline) bool {
+	var shaped, notWeaker, notStronger bool
+	for _, other := range seen {
+		shaped = shaped || o.distance(other) <= shapeReach
+		notWeaker = notWeaker || o.Level >= other.Level-levelReach
+		notStronger = notStronger || o.Level <= other.Level+levelReach
 	}
-	return e
-}
-
-func (e Experience) knows(o Outline) bool {
-	for _, known := range e.Outlines {
-		if known.distance(o) <= e.Reach {
-			return true
-		}
-	}
-	return false
+	return shaped && notWeaker && notStronger
 }

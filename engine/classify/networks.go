@@ -11,19 +11,13 @@ const (
 // Kinds lists the networks that Train accepts, the default first.
 var Kinds = []string{Transformer, CNN}
 
-// network is one of the paper's architectures, and how it is taught.
+// network is one of the paper's architectures.
 type network struct {
-	design func(sensors int) nn.Design
-	rate   float64
-	epochs int
-	// carrier is the size of a fixed pattern added to the input; see encode.
-	carrier float32
+	design     func(sensors int) nn.Design
+	normalises bool // across the sensors; see encode
 }
 
-var networks = map[string]network{
-	Transformer: {design: transformer, rate: 3e-3, epochs: 30, carrier: 1},
-	CNN:         {design: cnn, rate: 3e-3, epochs: 30},
-}
+var networks = map[string]network{Transformer: {transformer, true}, CNN: {cnn, false}}
 
 // width pads the number of sensors to a multiple of four.
 func width(sensors int) int { return (sensors + 3) &^ 3 }

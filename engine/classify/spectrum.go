@@ -2,7 +2,6 @@ package classify
 
 import (
 	"math"
-	"math/cmplx"
 	"sync"
 
 	"gonum.org/v1/gonum/dsp/fourier"
@@ -16,7 +15,7 @@ const (
 	windowS = 0.0375
 	leadS   = 0.0005 // how long before the trigger the window opens
 
-	fftSize = 2048 // every sample rate is brought to this many points a window
+	fftSize = 1024 // every sample rate is brought to this many points a window
 )
 
 // spectrum holds amplitudes in volt-milliseconds: the bins of one sensor after another.
@@ -61,7 +60,7 @@ func newSpectrum(c *wave.Capture, lengthS float64) spectrum {
 	for sensor, volts := range c.Volts {
 		integrate(t.points[:], volts[from:to], windowS*c.RateHz/fftSize)
 		for bin, z := range t.fft.Coefficients(t.coefficients[:], t.points[:])[:bins] {
-			out.sensor(sensor)[bin] = float32(cmplx.Abs(z) * gain[bin])
+			out.sensor(sensor)[bin] = float32(math.Sqrt(real(z)*real(z)+imag(z)*imag(z)) * gain[bin])
 		}
 	}
 	return out
@@ -100,6 +99,18 @@ func (s spectrum) fill(typical spectrum, usable []bool) {
 				}
 			}
 			s.sensor(dead)[bin] = typical.sensor(dead)[bin] * heard / expected
+		}
+	}
+}
+
+// stretch sets each bin to what the source has at that frequency times a factor.
+func (s spectrum) stretch(source spectrum, factor float32) {
+	for bin := range bins {
+		at := min(float32(bin)*factor, bins-1)
+		below := min(int(at), bins-2)
+		share := at - float32(below)
+		for first := 0; first < len(s); first += bins {
+			s[first+bin] = source[first+below]*(1-share) + source[first+below+1]*share
 		}
 	}
 }

@@ -25,7 +25,6 @@ type Lesson struct {
 	Steps    int
 	Rate     float64 // Adam's peak learning rate
 	Decay    float64 // of the weights, apart from the gradient as in AdamW
-	Seed     uint64
 
 	// Input writes an example, which it may vary at random.
 	Input func(dst []float32, example int, random *rand.Rand)
@@ -37,7 +36,7 @@ type Lesson struct {
 
 // Train returns weights for the design, the same ones each time.
 func Train(ctx context.Context, design Design, lesson Lesson) ([]float32, error) {
-	random := rand.New(rand.NewPCG(lesson.Seed, 0))
+	random := rand.New(rand.NewPCG(0, 0))
 	weights := design.randomWeights(random)
 	optimiser := newAdam(len(weights))
 	deck := deck{order: random.Perm(lesson.Examples), random: random}
@@ -46,7 +45,7 @@ func Train(ctx context.Context, design Design, lesson Lesson) ([]float32, error)
 	var team [shards]*shard
 	for i := range team {
 		s := &shard{design.New(weights), make([]float32, design.In.Len()), make(chan [shardSize]int, 1)}
-		s.net.dropout = rand.New(rand.NewPCG(lesson.Seed, uint64(i+1)))
+		s.net.dropout = rand.New(rand.NewPCG(0, uint64(i+1)))
 		team[i] = s
 		go s.work(lesson, &busy)
 		defer close(s.examples)
