@@ -263,10 +263,6 @@ func (d *Detector) startsLoud(first int) bool {
 // track moves the levels on by the cell just measured.
 func (d *Detector) track(from, to int) {
 	sinceHitS := float64(d.clock(from)-d.lastHit) / d.format.RateHz
-	idleRise := d.rise
-	if sinceHitS < ringingS {
-		idleRise = 1
-	}
 	for _, b := range d.bands {
 		if !b.seeded || to <= b.span() {
 			continue
@@ -278,7 +274,9 @@ func (d *Detector) track(from, to int) {
 				loudest = max(loudest, peak)
 				loud++
 			}
-			b.idle[channel] = follow(b.idle[channel], max(peak, b.floor[channel]), d.idleFade, idleRise)
+			if sinceHitS >= ringingS {
+				b.idle[channel] = follow(b.idle[channel], max(peak, b.floor[channel]), d.idleFade, d.rise)
+			}
 		}
 		switch {
 		case d.onsetLeft > 0:
