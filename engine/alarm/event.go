@@ -42,3 +42,9 @@ type Outcome struct {
 	ImpactID int64 `json:"impact"`
 	Signature
 }
+
+// Notice is an event as it is told to other programs, which may hear of many panels.
+type Notice struct {
+	Panel string `json:"panel"`
+	Event
+}

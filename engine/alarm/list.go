@@ -36,7 +36,7 @@ func NewList(memory Memory) *List {
 func (l *List) View() State {
 	state := l.State
 	state.Open, state.ToInspect, state.Blind = slices.Clone(l.Open), slices.Clone(l.ToInspect), slices.Clone(l.Blind)
-	slices.SortFunc(state.Open, byUrgency)
+	slices.SortFunc(state.Open, MostUrgentFirst)
 	return state
 }
 
@@ -129,12 +129,13 @@ func (l *List) sweep() {
 	l.Open = slices.DeleteFunc(l.Open, func(a Alarm) bool { return !a.IsOpen() })
 }
 
-// byUrgency puts unacknowledged alarms first, then the worst, then the newest.
-func byUrgency(a, b Alarm) int {
-	return cmp.Or(cmp.Compare(b.urgency(), a.urgency()), cmp.Compare(b.ID, a.ID))
+// MostUrgentFirst puts unacknowledged alarms first, then the worst, then the newest.
+func MostUrgentFirst(a, b Alarm) int {
+	return cmp.Or(cmp.Compare(b.Urgency(), a.Urgency()), cmp.Compare(b.ID, a.ID))
 }
 
-func (a Alarm) urgency() int {
+// Urgency ranks an alarm: unacknowledged above acknowledged, then by how bad it is.
+func (a Alarm) Urgency() int {
 	ladder := []string{string(SensorFault), string(SystemFault), string(impact.Unknown), string(NoData), string(impact.Warning), string(impact.Danger)}
 	rung := slices.Index(ladder, cmp.Or(string(a.Class), string(a.Kind)))
 	if a.Ack == nil {

@@ -23,7 +23,7 @@ func (l *List) Unshelve(by Signature) {
 	}
 	event := Event{Change: ShelvingEnded, Shelf: &Shelf{Signature: by, Until: by.At}}
 	if len(l.Open) > 0 {
-		if worst := slices.MinFunc(l.Open, byUrgency); worst.Ack == nil {
+		if worst := slices.MinFunc(l.Open, MostUrgentFirst); worst.Ack == nil {
 			event.Alarm, event.Ring = &worst, true
 		}
 	}

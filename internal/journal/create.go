@@ -10,6 +10,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"panelwatch/engine"
 	"panelwatch/engine/panel"
 )
 
@@ -101,7 +102,13 @@ func (w *Writer) begin(path string) error {
 	if err != nil {
 		return fmt.Errorf("cannot write the journal %s: %w; make room, or name another with --journal", path, err)
 	}
-	w.Reader, err = Open(path)
+	if w.Reader, err = Open(path); err != nil {
+		return err
+	}
+	if w.Memory, err = w.Recall(); err != nil {
+		return err
+	}
+	w.Recent, err = w.Latest(engine.MaxImpacts)
 	return err
 }
 

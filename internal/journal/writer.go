@@ -26,11 +26,15 @@ const (
 )
 
 // Writer adds to a journal. What it cannot store it holds in memory, serves
-// from there, and stores when it can. One goroutine calls Append, Beat and
-// Close; any may call the rest.
+// from there, and stores when it can. One goroutine at a time calls Append,
+// Beat, Holding and Close; any may call the rest.
 type Writer struct {
 	*Reader
-	Previous *Run // the run before this one; nil in a new journal
+
+	// What the journal held when this run began.
+	Previous *Run // nil in a new journal
+	Memory   alarm.Memory
+	Recent   []*impact.Impact
 
 	db           *sql.DB
 	lock         *flock.Flock
@@ -91,6 +95,9 @@ func (w *Writer) Beat(now time.Time) error {
 	}
 	return w.failure
 }
+
+// Holding reports whether any event is still only in memory.
+func (w *Writer) Holding() bool { return len(w.events) > 0 }
 
 // Close ends the run. It is an error if anything is still held in memory.
 func (w *Writer) Close(now time.Time) error {

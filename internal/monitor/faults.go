@@ -1,0 +1,84 @@
+package monitor
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"panelwatch/engine/alarm"
+	"panelwatch/engine/health"
+)
+
+// The subjects of the monitor's own faults.
+const (
+	subjectSource  = "source"
+	subjectLoss    = "lost samples"
+	subjectRestart = "restart"
+	subjectStream  = "stream"
+	subjectJournal = "journal"
+	subjectDisk    = "disk"
+)
+
+// SetFault raises a system fault about a subject or, given nil, clears it.
+func (m *Monitor) SetFault(subject string, err error) {
+	m.update(func(now time.Time) {
+		text := ""
+		if err != nil {
+			text = err.Error()
+		}
+		m.setFault(alarm.SystemFault, subject, text != "", text, now)
+	})
+}
+
+func (m *Monitor) setFault(kind alarm.Kind, subject string, present bool, text string, now time.Time) {
+	if present {
+		m.alarms.Fault(kind, subject, text, now)
+	} else {
+		m.alarms.Clear(kind, subject, now)
+	}
+}
+
+// onHealth gives each fault of each sensor an alarm of its own, so that
+// acknowledging one does not hide the next.
+func (m *Monitor) onHealth(sensors []health.Sensor) {
+	m.update(func(now time.Time) {
+		var present, deaf []string
+		for _, sensor := range sensors {
+			if sensor.Fault == "" {
+				continue
+			}
+			subject := fmt.Sprintf("%s %s", sensor.Name, sensor.Fault)
+			present = append(present, subject)
+			m.alarms.Fault(alarm.SensorFault, subject, fmt.Sprintf("Sensor %s is %s: %s", sensor.Name, sensor.Fault, sensor.Detail), now)
+			if sensor.Fault == health.Flat || sensor.Fault == health.Saturated {
+				deaf = append(deaf, sensor.Name)
+			}
+		}
+		m.clearFaults(func(a alarm.Alarm) bool { return a.Kind == alarm.SensorFault && !slices.Contains(present, a.Subject) }, now)
+
+		// The trigger needs two sensors to agree.
+		if m.sight.deaf = ""; len(sensors)-len(deaf) < 2 {
+			m.sight.deaf = "too few sensors are working (not " + strings.Join(deaf, ", ") + ")"
+		}
+		m.judgeSight(now)
+	})
+}
+
+func (m *Monitor) clearFaults(gone func(alarm.Alarm) bool, now time.Time) {
+	for _, a := range slices.Clone(m.alarms.Open) {
+		if a.Active && gone(a) {
+			m.alarms.Clear(a.Kind, a.Subject, now)
+		}
+	}
+}
+
+func (m *Monitor) judgeJournal(err error, now time.Time) {
+	text := fmt.Sprintf("The journal cannot be written (%v), so results are held in memory; make room on its disk before stopping", err)
+	m.setFault(alarm.SystemFault, subjectJournal, err != nil, text, now)
+}
+
+func (m *Monitor) judgeRoom(now time.Time) {
+	freeBytes, low := m.config.Journal.Room()
+	m.setFault(alarm.SystemFault, subjectDisk, low, fmt.Sprintf("Only %d MB are free on the journal's disk; make room", freeBytes>>20), now)
+}
