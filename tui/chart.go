@@ -14,6 +14,9 @@ import (
 // ntcharts shapes the charts and the grid colours them: its own View styles
 // every cell, which is too slow to draw and too large to send.
 
+// rowGap scales a one-row sparkline so that it never touches the row above.
+const rowGap = 7.0 / 8
+
 // unit limits a value to the range 0 to 1. NaN becomes 0.
 func unit(v float64) float64 {
 	if !(v > 0) {

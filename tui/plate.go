@@ -157,6 +157,13 @@ func (m plateMap) pin(at panel.Point, symbol rune, ink grid.Ink) {
 	m.area.Set(min(max(x, 0), m.area.W-1), min(max(y, 0), m.area.H-1), symbol, ink)
 }
 
+// crosshair leads the eye from the axes to a point.
+func (m plateMap) crosshair(at panel.Point, ink grid.Ink) {
+	x, y := m.cell(at)
+	m.area.Set(x, 0, '▾', ink)
+	m.area.Set(0, y, '▸', ink)
+}
+
 // references draws the places where the panel was calibrated.
 func (m plateMap) references(places []panel.Point) {
 	for _, at := range places {

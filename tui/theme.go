@@ -31,6 +31,7 @@ const (
 	inkFillUnknown
 	inkFillWarning
 	inkFillDanger
+	inkFillFault
 	inkCount
 )
 
@@ -47,6 +48,7 @@ var (
 	orange = colour("166", "3")
 	red    = colour("196", "1")
 	blood  = colour("160", "1")
+	plum   = colour("90", "5")
 	amber  = colour("214", "3")
 	yellow = colour("228", "11")
 	white  = colour("231", "15")
@@ -98,6 +100,7 @@ func newTheme(profile colorprofile.Profile) []grid.Pen {
 		inkFillUnknown: fill(black, yellow, true),
 		inkFillWarning: fill(black, amber, true),
 		inkFillDanger:  fill(white, blood, true),
+		inkFillFault:   fill(white, plum, true),
 	}
 	pens := make([]grid.Pen, inkCount)
 	for ink, style := range styles {
@@ -128,3 +131,15 @@ func classLook(class impact.Class) look {
 }
 
 func (l look) String() string { return string(l.symbol) + " " + l.word }
+
+// faultLook tells of a fault in the watching, in a colour that no hit has.
+func faultLook(word string) look { return look{word, '■', inkWarning, inkFillFault} }
+
+func calmLook(symbol rune, word string) look { return look{word, symbol, inkText, inkFillCalm} }
+
+func inkIf(condition bool, then, otherwise grid.Ink) grid.Ink {
+	if condition {
+		return then
+	}
+	return otherwise
+}

@@ -1,0 +1,194 @@
+package tui
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"panelwatch/engine/impact"
+	"panelwatch/tui/grid"
+)
+
+var wavesScreen = screen{name: "Waves", draw: drawWavesScreen, list: impactList, hints: []*action{keyMove, keyZoom}}
+
+// drawWavesScreen gives the whole screen to the waveforms, in columns if there are many.
+func drawWavesScreen(a grid.Area, v *view) {
+	sensors := len(v.Panel.Sensors)
+	if a.H-2 >= sensors || a.H < 3 {
+		drawArrivals(a, v, max(a.W/6, 18), isTight(a))
+		return
+	}
+	columns := (sensors + a.H - 3) / (a.H - 2)
+	all := newSensorRows(v, sensors)
+	for i := range columns {
+		rows := all
+		rows.sensors = all.sensors[i*sensors/columns : (i+1)*sensors/columns]
+		drawWaveforms(a.Sub(i*a.W/columns, 0, a.W/columns, a.H), v, rows)
+	}
+}
+
+// sensorRows is which sensors are shown, and how tall each is, so that panes side by side agree.
+type sensorRows struct {
+	sensors   []int
+	height    int
+	nameWidth int
+	note      string
+}
+
+// newSensorRows shows every sensor or, where they do not fit, those that heard the hit first.
+func newSensorRows(v *view, height int) sensorRows {
+	count := len(v.Panel.Sensors)
+	rows := sensorRows{sensors: make([]int, count), height: max(height/max(count, 1), 1), nameWidth: v.nameWidth()}
+	for i := range rows.sensors {
+		rows.sensors[i] = i
+	}
+	if rows.height > 2 && rows.height*count == height { // keep a row for the time axis
+		rows.height = (height - 1) / count
+	}
+	if count > height && v.hit != nil {
+		slices.SortStableFunc(rows.sensors, func(i, j int) int { return cmp.Compare(tdoaUS(v.hit, i), tdoaUS(v.hit, j)) })
+		rows.sensors = rows.sensors[:max(height, 0)]
+		rows.note = fmt.Sprintf("first %d of %d", height, count)
+	}
+	return rows
+}
+
+func (r sensorRows) area(a grid.Area, index int) grid.Area {
+	return a.Sub(0, index*r.height, a.W, r.height)
+}
+
+func (v *view) nameWidth() (width int) {
+	const most = 10
+	for _, s := range v.Panel.Sensors {
+		width = max(width, grid.Width(s.Name))
+	}
+	return min(width, most)
+}
+
+// tdoaUS is infinite for a sensor that has none.
+func tdoaUS(hit *impact.Impact, sensor int) float64 {
+	if sensor >= len(hit.TDOAUS) || hit.TDOAUS[sensor] == nil || math.IsNaN(*hit.TDOAUS[sensor]) {
+		return math.Inf(1)
+	}
+	return *hit.TDOAUS[sensor]
+}
+
+func reading(hit *impact.Impact, sensor int) impact.Reading {
+	if sensor >= len(hit.Sensors) {
+		return impact.Reading{}
+	}
+	return hit.Sensors[sensor]
+}
+
+// drawWaveforms shows what each sensor recorded of the selected impact, with its arrival marked.
+func drawWaveforms(a grid.Area, v *view, rows sensorRows) {
+	hit, w := v.hit, v.waves
+	if hit == nil || w == nil || w.impactID != hit.ID {
+		pane(a, "Waveforms", "")
+		return
+	}
+	s := &w.onset
+	if v.wholeCapture {
+		s = &w.whole
+	}
+	if len(s.ranges) != len(v.Panel.Sensors) {
+		text := "The waveforms were not kept."
+		if w.err != nil {
+			text = capitalised(w.err.Error())
+		}
+		placeholder(pane(a, "Waveforms", ""), text)
+		return
+	}
+	inside := pane(a, fmt.Sprint("Waveforms ", hit.ID), cmp.Or(rows.note, "╎ arrival, "+quantity(s.lengthS, "s")))
+	const peakWidth = 8
+	plots := inside.Sub(rows.nameWidth+1, 0, inside.W-rows.nameWidth-1-peakWidth, inside.H)
+	strongest := slices.Max(s.peaks)
+	for i, sensor := range rows.sensors {
+		row, plot, read := rows.area(inside, i), rows.area(plots, i), reading(hit, sensor)
+		middle, ink := (rows.height-1)/2, inkIf(read.LeftOut == "", inkSignal, inkFaint)
+		row.Sub(0, middle, rows.nameWidth, 1).Text(0, 0, v.Panel.Sensors[sensor].Name, inkText)
+		// Each has its own scale, within a limit that keeps a dead sensor's noise flat.
+		drawWaveform(plot, s, sensor, max(s.peaks[sensor], strongest/10), ink)
+		if read.ArrivalS != nil {
+			plot.Sub(whole((*read.ArrivalS-s.fromS)/s.lengthS*float64(plot.W)), 0, 1, plot.H).Fill('╎', inkStrong)
+		}
+		if read.Clipped {
+			row.TextRight(middle, "clipped", inkUnknown)
+		} else {
+			row.TextRight(middle, quantity(read.PeakVolts, "V"), inkFaint)
+		}
+	}
+	drawTimeAxis(plots.Row(len(rows.sensors)*rows.height), s.fromS-hit.TimeS, s.lengthS)
+}
+
+// drawWaveform draws the wave itself, or in a single row its size.
+func drawWaveform(a grid.Area, s *sketch, sensor int, fullScale float32, ink grid.Ink) {
+	if a.H == 1 {
+		levels := make([]float64, a.W)
+		for x := range levels {
+			r := s.swingAt(sensor, x, a.W)
+			levels[x] = rowGap * math.Sqrt(float64(max(-r.low, r.high)/fullScale))
+		}
+		drawSparkline(a, levels, func(int) grid.Ink { return ink })
+		return
+	}
+	sheet := newDots(a)
+	dot := func(volts float32) int {
+		if fullScale == 0 {
+			return sheet.height / 2
+		}
+		// A little above the middle, so that noise about zero stays on one row of dots.
+		return min(int(unit(0.5-float64(volts/fullScale)/2)*float64(sheet.height-1)), sheet.height-1)
+	}
+	for x := range sheet.width {
+		r := s.swingAt(sensor, x, sheet.width)
+		for y, bottom := dot(r.high), dot(r.low); y <= bottom; y++ {
+			sheet.set(x, y)
+		}
+	}
+	sheet.draw(ink)
+}
+
+// drawTimeAxis marks the time since the first arrival.
+func drawTimeAxis(a grid.Area, fromS, lengthS float64) {
+	if a.Empty() || !(math.Abs(fromS) < 2*lengthS) {
+		return
+	}
+	step := roundUp(lengthS * 9 / float64(a.W))
+	for i := math.Ceil(fromS / step); i*step < fromS+lengthS; i++ {
+		text := "0"
+		if i != 0 {
+			text = quantity(i*step, "s")
+		}
+		if x := whole((i*step - fromS) / lengthS * float64(a.W)); x+grid.Width(text) <= a.W {
+			a.Text(x, 0, text, inkFaint)
+		}
+	}
+}
+
+// drawTDOA shows how long after the first each sensor heard the hit, level with its waveform.
+func drawTDOA(a grid.Area, v *view, rows sensorRows) {
+	inside := pane(a, "TDOA µs", "")
+	if v.hit == nil {
+		return
+	}
+	longest := 0.0
+	for _, sensor := range rows.sensors {
+		if us := tdoaUS(v.hit, sensor); !math.IsInf(us, 0) && reading(v.hit, sensor).LeftOut == "" {
+			longest = max(longest, us)
+		}
+	}
+	for i, sensor := range rows.sensors {
+		row, us := rows.area(inside, i).Row((rows.height-1)/2), tdoaUS(v.hit, sensor)
+		switch leftOut := reading(v.hit, sensor).LeftOut; {
+		case leftOut != "":
+			row.Text(0, 0, "out: "+string(leftOut), inkUnknown)
+		case math.IsInf(us, 0):
+			row.Text(0, 0, "no arrival", inkFaint)
+		default:
+			row.TextRight(0, fmt.Sprintf("%.0f", us), inkText)
+			drawBar(row.Sub(0, 0, row.W-5, 1), us/longest, inkSignal)
+		}
+	}
+}

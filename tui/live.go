@@ -1,0 +1,69 @@
+package tui
+
+import (
+	"fmt"
+	"math"
+
+	"panelwatch/tui/grid"
+)
+
+// leastTraceWidth is the narrowest that a live trace is worth drawing, with its name.
+const leastTraceWidth = 14
+
+// liveRows returns the rows that the live traces take across a roomy screen.
+// They are few, since each is sent again whenever a trace moves.
+func liveRows(a grid.Area, sensors int) int {
+	perRow := max(a.W/28, 1)
+	if sensors > 3*perRow {
+		perRow = max(a.W/(leastTraceWidth+3), 1)
+	}
+	return min(max((sensors+perRow-1)/perRow, 2), a.H/6)
+}
+
+// drawLive shows each sensor's level over the last seconds, or that there is none to show.
+func drawLive(a grid.Area, v *view) {
+	sensors, rows := len(v.Panel.Sensors), max(a.H-2, 1)
+	columns := max(min((sensors+rows-1)/rows, (a.W-2)/(leastTraceWidth+2)), 1)
+	note := ""
+	if rows*columns < sensors {
+		note = fmt.Sprintf("%d of %d", rows*columns, sensors)
+	}
+	inside := pane(a, "Live", note)
+	if blind, _ := v.blindness(); blind != "" && v.Link.Fault == "" {
+		inside.TextCentre((inside.H-1)/2, blind, v.sourceState().ink)
+		return
+	}
+	width, nameWidth := (inside.W+2)/columns, v.nameWidth()
+	for sensor := range min(sensors, rows*columns) {
+		name, trace := inside.Sub(sensor/rows*width, sensor%rows, width-2, 1).SplitX(nameWidth)
+		_, trace = trace.SplitX(1)
+		name.Text(0, 0, v.Panel.Sensors[sensor].Name, inkText)
+		if sensor < len(v.Sensors) && v.Sensors[sensor].Fault != "" {
+			_, trace = trace.SplitX(trace.Text(0, 0, string(v.Sensors[sensor].Fault), inkWarning) + 1)
+		}
+		drawTrace(trace, v, sensor)
+	}
+}
+
+// drawTrace draws a level on a fixed logarithmic scale that starts just under
+// the trigger level: noise lies flat and sends nothing, and no spike rescales it.
+func drawTrace(a grid.Area, v *view, sensor int) {
+	if sensor >= len(v.Traces) {
+		return
+	}
+	const decades = 3
+	floor := v.Panel.FullScaleVolts / math.Pow(10, decades)
+	if sensor < len(v.Sensors) && v.Sensors[sensor].TriggerVolts > 0 {
+		floor = roundUp(v.Sensors[sensor].TriggerVolts / 3)
+	}
+	peaks := v.Traces[sensor].PeakVolts
+	peaks = peaks[max(len(peaks)-a.W, 0):]
+	levels := make([]float64, len(peaks))
+	for i, peak := range peaks {
+		if float64(peak) > floor {
+			levels[i] = rowGap * unit(math.Log10(float64(peak)/floor)/decades)
+		}
+	}
+	ink := v.sensorInk(sensor)
+	drawSparkline(a, levels, func(int) grid.Ink { return ink })
+}
