@@ -21,6 +21,7 @@ type band struct {
 	lag      int // frames
 	channels int
 	scratch  []float32
+	light    float32 // what a light reference brings or, with none, a quarter of the converter's range
 
 	seeded bool      // idle has been measured
 	peak   []float32 // in the stretch last measured

@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/viterin/vek/vek32"
@@ -53,6 +54,11 @@ func (d *Detector) clipVolts(channel int) float32 {
 		return float32(math.Inf(1))
 	}
 	return 0.999 * d.format.ClipVolts[channel]
+}
+
+// rangeVolts returns the most that a channel can read.
+func (d *Detector) rangeVolts(channel int) float32 {
+	return min(d.clipVolts(channel), float32(d.panel.FullScaleVolts/cmp.Or(d.panel.Sensors[channel].Gain, 1)))
 }
 
 // undelay gives a channel that was sampled some frames late its values at the frames' own times.

@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"cmp"
 	"math"
 
 	"panelwatch/engine/panel"
@@ -15,6 +16,7 @@ const (
 	minFrames   = 32      // in a cell or a pre-trigger, at low rates
 	classifierS = 37.5e-3 // the classifier's window
 	onsetS      = 4e-3    // whatever comes this soon after a trigger is the same hit
+	contactS    = 0.1     // the longest that a soft blow stays in contact
 	surveyS     = 0.1     // how much of a new stream is heard before any of it is judged
 	longGapS    = 0.25    // after this the noise is surveyed afresh
 
@@ -23,6 +25,8 @@ const (
 	riseS     = 3e-3
 	ringingS  = 0.3 // for this long after a hit, nothing is taken for idle noise
 	ringEndS  = 1.0
+
+	never = math.MinInt64 / 2
 )
 
 // Detector is the streaming trigger for one recording or live stream.
@@ -32,6 +36,7 @@ type Detector struct {
 	format   wave.Format
 	emit     func(*wave.Capture)
 	bands    [bandCount]*band
+	bend     bend
 	meter    meter
 	steps    []float32 // each channel's resolution
 
@@ -50,13 +55,8 @@ type Detector struct {
 	lastLoud  int64 // the end of the latest cell that was above the idle trigger level
 	onsetLeft int   // frames
 	open      *hit
-}
-
-// hit is a trigger whose capture is still being gathered.
-type hit struct {
-	frame      int64 // on the sample clock
-	inRingDown bool
-	onsetLost  bool
+	bent      int64     // where the bend first rose, before its levels could be trusted; negative if it did not
+	cleaned   []float32 // scratch
 }
 
 // New returns a detector that passes each capture to emit, in order, from
@@ -74,9 +74,15 @@ func New(p *panel.Panel, settings Settings, format wave.Format, emit func(*wave.
 	d.rise = float32(math.Exp(min(cellTimeS/riseS, 2)))
 	for kind := range d.bands {
 		d.bands[kind] = newBand(kind, format.RateHz, format.Channels)
+		d.bands[kind].light = cmp.Or(float32(settings.HitVolts[kind]), d.rangeVolts(0)/4)
 	}
+	floors := make([]float32, format.Channels)
+	for channel := range floors {
+		floors[channel] = max(leastBend*d.rangeVolts(channel), float32(bendOfHit*settings.HitVolts[soft]))
+	}
+	d.bend = newBend(cellTimeS, floors)
 	d.meter, d.steps = newMeter(format.Channels), make([]float32, format.Channels)
-	d.lastHit, d.lastLoud = math.MinInt64/2, math.MinInt64/2
+	d.lastHit, d.lastLoud = never, never
 	return d
 }
 
@@ -120,9 +126,13 @@ func (d *Detector) Break() {
 	}
 	d.broken = true
 	d.advance()
+	if first := int(d.bent - d.base); d.bent >= 0 && d.lastHit < d.runStart && d.clock(d.held())-d.runStart < int64(d.survey) && first >= 0 {
+		// A capture file or burst was saved for a reason, and this is all that it holds.
+		d.begin(first, first, hit{onsetLost: true})
+	}
 	if d.open != nil {
 		// A capture file or burst was meant to end; a stream was not.
-		d.close(d.held(), d.clock(d.held())-d.runStart > int64(d.survey))
+		d.close(min(d.held(), int(d.open.frame-d.base)+d.post), d.clock(d.held())-d.runStart > int64(d.survey))
 	}
 }
 
@@ -131,7 +141,7 @@ func (d *Detector) Break() {
 func (d *Detector) resume(start int64) {
 	gap := start - d.clock(d.held())
 	if gap < 0 {
-		d.lastHit, d.lastLoud, gap = math.MinInt64/2, math.MinInt64/2, math.MaxInt32
+		d.lastHit, d.lastLoud, gap = never, never, math.MaxInt32
 	}
 	gapS := float64(gap) / d.format.RateHz
 	if gap > int64(d.post) {
@@ -145,6 +155,8 @@ func (d *Detector) resume(start int64) {
 	if gapS < ringFadeS && d.clock(d.held())-d.lastLoud < int64(d.onset) {
 		d.lastLoud = start
 	}
+	d.bend.restart()
+	d.bent = -1
 	d.volts, d.base, d.runStart, d.next, d.broken = d.volts[:0], start, start, 0, false
 }
 
@@ -180,10 +192,13 @@ func (d *Detector) advance() {
 			d.judge(from, to)
 			d.measure(from, to)
 		}
+		d.judgeBend(from, to)
 		d.track(from, to)
 		d.next = to
 		if d.open != nil {
-			if end := int(d.open.frame-d.base) + d.post; end <= to {
+			if end := int(d.open.frame-d.base) + d.post; end <= to && d.isNewNoise(end) {
+				d.open = nil
+			} else if end <= to {
 				d.close(end, false)
 			}
 		}
@@ -197,67 +212,6 @@ func (d *Detector) measure(from, to int) (over bool) {
 		over = over || b.countOver(1) > 0
 	}
 	return over
-}
-
-// judge opens a capture if what went over the trigger level in a cell is a hit.
-func (d *Detector) judge(from, to int) {
-	first := to
-	for _, b := range d.bands {
-		first = b.firstOver(d.volts, from, first)
-	}
-	if first == to || !d.confirmed(first) {
-		return
-	}
-	if d.open != nil {
-		// Stop short of the new hit's onset, which precedes its trigger.
-		earlier := int(d.open.frame - d.base)
-		d.close(min(max(first-d.bands[soft].lag, earlier+1), earlier+d.post), true)
-	}
-	d.lastHit = d.clock(first)
-	d.onsetLeft = first - from + d.onset
-	d.open = &hit{
-		frame:      d.lastHit,
-		inRingDown: d.clock(from)-d.lastLoud < int64(d.onset),
-		onsetLost:  d.startsLoud(first),
-	}
-}
-
-// confirmed reports whether a disturbance reaches two sensors, and is still there
-// when a spike or a step at the same frame would have passed through the band.
-func (d *Detector) confirmed(first int) bool {
-	const glitchFrames = 3
-	end := min(first+d.onset, d.held())
-	for kind, b := range d.bands {
-		b.measure(d.volts, first, end)
-		if b.countOver(1) == 0 || b.countOver(0.6) < 2 {
-			continue
-		}
-		passed := first + b.span() + glitchFrames
-		if passed >= end {
-			if kind == sharp {
-				return true // the data ends too soon to tell, and a hit must not be lost
-			}
-			continue
-		}
-		if b.measure(d.volts, passed, end); b.countOver(0.6) >= 2 {
-			return true
-		}
-	}
-	return false
-}
-
-// startsLoud reports whether a hit was already under way when the run began.
-func (d *Detector) startsLoud(first int) bool {
-	b, c := d.bands[sharp], d.format.Channels
-	if d.clock(first)-d.runStart > int64(b.span()+b.lag) {
-		return false
-	}
-	for i := c; i < min((b.lag+1)*c, len(d.volts)); i++ {
-		if abs(d.volts[i]-d.volts[i%c]) > b.level(i%c) {
-			return true
-		}
-	}
-	return false
 }
 
 // track moves the levels on by the cell just measured.
@@ -285,6 +239,10 @@ func (d *Detector) track(from, to int) {
 			b.ring = follow(b.ring, loudest, d.ringFade, d.rise)
 		default:
 			b.ring = 0
+		}
+		if sinceHitS < ringingS {
+			// A long contact ends with a jolt, which is no new hit.
+			b.ring = max(b.ring, releaseOfBend*d.bend.second)
 		}
 		if loud >= 2 && sinceHitS < ringEndS {
 			d.lastLoud = d.clock(to)

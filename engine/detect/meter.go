@@ -1,7 +1,6 @@
 package detect
 
 import (
-	"cmp"
 	"math"
 
 	"panelwatch/engine/wave"
@@ -77,12 +76,10 @@ func (d *Detector) ReadLevels(levels []Level) {
 	m.idle = 0
 }
 
-// isDeaf reports whether a channel would miss a light reference hit in every
-// band or, with no references, a hit of half the converter's range.
+// isDeaf reports whether a channel would miss a light hit in every band.
 func (d *Detector) isDeaf(channel int) bool {
-	for kind, b := range d.bands {
-		light := cmp.Or(float32(d.settings.HitVolts[kind]), d.clipVolts(channel))
-		if b.seeded && overLevel*b.idle[channel] < light {
+	for _, b := range d.bands {
+		if b.seeded && overLevel*b.idle[channel] < b.light {
 			return false
 		}
 	}

@@ -3,6 +3,7 @@ package detect
 import (
 	"slices"
 
+	"panelwatch/engine/dsp"
 	"panelwatch/engine/panel"
 	"panelwatch/engine/wave"
 )
@@ -17,8 +18,17 @@ type Settings struct {
 
 // Shares of HitVolts.
 const (
-	negligible = 0.02 // 1/2500 of a light reference's energy
-	surelyHit  = 0.25
+	surelyHit = 0.25
+	bendOfHit = 0.05 // the least bend that is a blow: about a seventh of a light reference's peak
+)
+
+// negligible is the share of HitVolts that never triggers. A soft blow brings
+// far less than a sharp one of the same energy.
+var negligible = [bandCount]float32{sharp: 0.02, soft: 0.003}
+
+const (
+	leastBend     = 0.02 // of the converter's range
+	releaseOfBend = 0.1
 )
 
 func (s Settings) keepS() float64 {
@@ -50,14 +60,14 @@ func Learn(p *panel.Panel, references []wave.Recording) Settings {
 		return s
 	}
 	for kind := range hitVolts {
-		s.HitVolts[kind] = quantile(hitVolts[kind], 0.1)
+		s.HitVolts[kind] = dsp.Quantile(hitVolts[kind], 0.1)
 	}
 	// Only acoustic emission dies away this fast. A blow's contact alone may outlast its references.
 	const emissionS = 1e-3
-	if ring := quantile(ringsS, 0.9); ring < emissionS && quantile(ringsS, 0.5) < quantile(lengthsS, 0.5)*0.75 {
+	if ring := dsp.Quantile(ringsS, 0.9); ring < emissionS && dsp.Quantile(ringsS, 0.5) < dsp.Quantile(lengthsS, 0.5)*0.75 {
 		s.KeepS = max(8*ring, 2*emissionS)
 	}
-	s.WholeS = 0.75 * min(quantile(lengthsS, 0.1), s.keepS())
+	s.WholeS = 0.75 * min(dsp.Quantile(lengthsS, 0.1), s.keepS())
 	return s
 }
 
@@ -94,9 +104,4 @@ func runningSquares(c *wave.Capture) []float64 {
 		sums[i] += sums[i-1]
 	}
 	return sums
-}
-
-func quantile(values []float64, q float64) float64 {
-	slices.Sort(values)
-	return values[int(q*float64(len(values)-1)+0.5)]
 }

@@ -17,9 +17,10 @@ func (d *Detector) surveyNoise(frames int) {
 				noise[channel] = min(noise[channel], hitVolts*surelyHit/overLevel)
 			}
 			if short && b.seeded {
-				noise[channel] = min(noise[channel], b.idle[channel])
+				// This burst may have no quiet start, or the noise may have grown.
+				noise[channel] = min(noise[channel], overLevel*b.idle[channel])
 			}
-			b.floor[channel] = max(2*d.steps[channel], hitVolts*negligible/overLevel)
+			b.floor[channel] = max(2*d.steps[channel], hitVolts*negligible[kind]/overLevel)
 			b.idle[channel] = max(noise[channel], b.floor[channel])
 		}
 		b.seeded = true
@@ -57,9 +58,10 @@ func (d *Detector) quietest(b *band, frames int, short bool) []float32 {
 // step shows as a rare flicker, which says nothing of how large the next may be.
 func (d *Detector) converterSteps(frames int) []float32 {
 	const coarsest, assumed = 1.0 / 128, 1.0 / 32768 // of full scale
-	c, fullScale := d.format.Channels, float32(d.panel.FullScaleVolts)
+	c := d.format.Channels
 	steps := make([]float32, c)
 	for channel := range steps {
+		fullScale := d.rangeVolts(channel)
 		steps[channel] = smallestStep(d.volts[channel:min(frames, 4096)*c], c)
 		if steps[channel] == 0 || steps[channel] > coarsest*fullScale {
 			steps[channel] = assumed * fullScale
