@@ -105,7 +105,7 @@ func drawBlindPeriods(a grid.Area, v *view) {
 		placeholder(pane(a, "Blind periods", ""), "None.")
 		return
 	}
-	inside := pane(a, "Blind periods", fmt.Sprintf("the last %d come to %s", len(periods), lasting(total)))
+	inside := pane(a, "Blind periods", fmt.Sprintf("%s in %s", lasting(total), counted(len(periods), "period")))
 	for y := range min(inside.H, len(periods)) {
 		b := periods[len(periods)-1-y]
 		to, ink := "now", inkWarning

@@ -151,11 +151,11 @@ func drawGauge(a grid.Area, hit *impact.Impact, limits panel.Limits) {
 	a.Sub(from, 0, to-from+1, 1).Fill('━', ink)
 	if limits.WarningJ > 0 {
 		a.Set(column(low), 0, '┼', inkText)
-		a.Sub(0, 1, column(low)+1, 1).TextRight(0, "warning "+figure(low), inkFaint)
+		a.Sub(0, 1, column(low)+1, 1).TextRight(0, fmt.Sprintf("warning %.3g", low), inkFaint)
 	}
 	if limits.DangerJ > 0 {
 		a.Set(column(high), 0, '┼', inkText)
-		a.Text(max(column(high), column(low)+2), 1, "danger "+figure(high), inkFaint)
+		a.Text(max(column(high), column(low)+2), 1, fmt.Sprintf("danger %.3g", high), inkFaint)
 	}
 	a.Set(column(e.NormalJ), 0, '●', ink)
 }

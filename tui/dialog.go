@@ -91,8 +91,9 @@ func (c *console) conclude(do func() (tea.Cmd, error)) tea.Cmd {
 	return command
 }
 
-// overlay clears a box in the middle of an area, and returns its inside.
+// overlay dims an area, clears a box in the middle of it, and returns the box's inside.
 func overlay(a grid.Area, width, height int, title string) grid.Area {
+	a.Tint(inkBorder)
 	width, height = min(width+6, a.W), min(height+2, a.H)
 	x, y := (a.W-width)/2, (a.H-height)/2
 	a.Sub(x-1, y, width+2, height).Fill(' ', inkText)

@@ -30,6 +30,8 @@ func outline(a grid.Area, border lipgloss.Border, style runes.LineStyle, ink gri
 		symbol, _ := utf8.DecodeRuneInString(piece)
 		if under := a.At(x, y); runes.IsLine(under) {
 			symbol = runes.CombineLines(under, symbol, style)
+		} else if !a.IsBlank(x, y) { // a neighbour's title
+			return
 		}
 		a.Set(x, y, symbol, ink)
 	}

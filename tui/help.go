@@ -5,7 +5,7 @@ import "panelwatch/tui/grid"
 // drawHelp lists the keymap in two columns, and what the map's marks mean.
 func drawHelp(a grid.Area) {
 	const columnWidth, keyWidth = 37, 8
-	inside := overlay(a, 2*columnWidth, 19, "Help: any key closes it")
+	inside := overlay(a, 2*columnWidth, 20, "Help: any key closes it")
 	var rows [2]int
 	for i, group := range keyGroups {
 		side := 2 * i / len(keyGroups)

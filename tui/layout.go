@@ -107,7 +107,7 @@ func drawArrivals(a grid.Area, v *view, tdoaWidth int, tight bool) {
 
 // drawOpinions shows the workings of the two papers' methods.
 func drawOpinions(a grid.Area, v *view, tight bool) {
-	weights, network := beside(a, a.W*9/20, tight)
+	weights, network := beside(a, max(a.W*2/5, 18), tight)
 	drawWeights(weights, v)
 	drawNetwork(network, v)
 }

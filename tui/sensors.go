@@ -44,7 +44,7 @@ func drawSensorsScreen(a grid.Area, v *view) {
 	if s.Fault != "" {
 		y = inside.Paragraph(y, joined(": ", capitalised(string(s.Fault)), s.Detail), inkWarning) + 1
 	}
-	y = inside.Paragraph(y, fmt.Sprintf("At x %g, y %g mm, on channel %s.", wired.XMM, wired.YMM, cmp.Or(wired.Channel, strconv.Itoa(v.cursor.index+1))), inkText)
+	y = inside.Paragraph(y, fmt.Sprintf("At x %.0f, y %.0f mm, on channel %s.", wired.XMM, wired.YMM, cmp.Or(wired.Channel, strconv.Itoa(v.cursor.index+1))), inkText)
 	if v.hit != nil {
 		read := reading(v.hit, v.cursor.index)
 		text := fmt.Sprintf("It peaked at %s in impact %d", quantity(read.PeakVolts, "V"), v.hit.ID)

@@ -51,6 +51,20 @@ func (a Area) At(x, y int) rune {
 	return a.grid.cells[(a.y+y)*a.grid.width+a.x+x].glyph
 }
 
+// IsBlank reports whether a cell holds nothing, not even a space in some ink.
+func (a Area) IsBlank(x, y int) bool {
+	return a.holds(x, y) && a.grid.cells[(a.y+y)*a.grid.width+a.x+x] == cell{glyph: ' '}
+}
+
+// Tint changes the ink of every cell.
+func (a Area) Tint(ink Ink) {
+	for y := range a.H {
+		for x := range a.W {
+			a.grid.cells[(a.y+y)*a.grid.width+a.x+x].ink = ink
+		}
+	}
+}
+
 // Fill draws one symbol in every cell.
 func (a Area) Fill(symbol rune, ink Ink) {
 	for y := range a.H {
