@@ -44,7 +44,7 @@ type (
 
 func newConsole(ctx context.Context, feed Feed, options Options) *console {
 	c := &console{feed: feed, done: ctx.Done(), clock: time.Now, display: newDisplay(options)}
-	c.who, c.muted = options.who(), options.NoBell
+	c.who, c.muted = options.Signer(), options.NoBell
 	c.Snapshot = feed.Snapshot()
 	c.rings = c.Alarms.Rings
 	c.open(&panelScreen)

@@ -29,7 +29,8 @@ func (o Options) sevenBit() bool {
 	return !strings.Contains(locale, "utf-8") && !strings.Contains(locale, "utf8")
 }
 
-func (o Options) who() string {
+// Signer returns the name that a viewer's commands go on record under.
+func (o Options) Signer() string {
 	if o.Who != "" {
 		return o.Who
 	}

@@ -125,7 +125,12 @@ func WorstFirst(a, b *impact.Impact) int {
 }
 
 func hitAlarm(hit *impact.Impact) Alarm {
-	text := map[impact.Class]string{impact.Danger: "Danger", impact.Warning: "Warning"}[hit.Class]
+	return Alarm{Kind: Hit, Class: hit.Class, ImpactID: hit.ID, LatestID: hit.ID, Hits: 1, Text: Describe(hit)}
+}
+
+// Describe says in one line how hard a hit was, and where.
+func Describe(hit *impact.Impact) string {
+	text := map[impact.Class]string{impact.Danger: "Danger", impact.Warning: "Warning", impact.Safe: "Safe"}[hit.Class]
 	text = cmp.Or(text, "Inspect") + ": hit"
 	switch e := hit.Energy; {
 	case e != nil && e.AtLeast:
@@ -138,5 +143,5 @@ func hitAlarm(hit *impact.Impact) Alarm {
 	} else {
 		text += ", not located"
 	}
-	return Alarm{Kind: Hit, Class: hit.Class, ImpactID: hit.ID, LatestID: hit.ID, Hits: 1, Text: text}
+	return text
 }

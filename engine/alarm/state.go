@@ -74,3 +74,13 @@ const (
 	MaxToInspect = 500
 	MaxBlind     = 50
 )
+
+// Unacknowledged counts the alarms that wait for someone.
+func (s State) Unacknowledged() (count int) {
+	for _, a := range s.Open {
+		if a.Ack == nil {
+			count++
+		}
+	}
+	return count
+}

@@ -16,6 +16,11 @@ import (
 func commands() []*cobra.Command {
 	return []*cobra.Command{
 		initCommand(),
+		watchCommand(),
+		recordCommand(),
+		attachCommand(),
+		stopCommand(),
+		exportCommand(),
 		analyzeCommand(),
 		// One line a command.
 		inspectCommand(),

@@ -78,6 +78,17 @@ func lock(path string) (*flock.Flock, error) {
 	return held, nil
 }
 
+// AwaitRelease waits until a recorder that is stopping has let go of its journal.
+func AwaitRelease(ctx context.Context, path string) error {
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	held := flock.New(path + ".lock")
+	if _, err := held.TryRLockContext(ctx, lockPatience/20); err != nil {
+		return fmt.Errorf("the recorder has not let go of %s: %w; check whether it is still running", path, err)
+	}
+	return held.Unlock()
+}
+
 func (w *Writer) begin(path string) error {
 	empty, err := identify(w.db, path) // again, now that nobody else can be making it
 	if err != nil {

@@ -34,11 +34,16 @@ func folder() (string, error) {
 // DefaultPath returns a panel's journal in the user's state folder.
 func DefaultPath(panelName string) (string, error) {
 	dir, err := folder()
+	return filepath.Join(dir, Slug(panelName)+extension), err
+}
+
+// Slug returns a form of a panel's name that suits a file or a topic.
+func Slug(panelName string) string {
 	words := strings.FieldsFunc(strings.ToLower(panelName), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	if len(words) == 0 {
-		words = []string{"panel"}
+		return "panel"
 	}
-	return filepath.Join(dir, fmt.Sprintf("%.50s", strings.Join(words, "-"))+extension), err
+	return fmt.Sprintf("%.50s", strings.Join(words, "-"))
 }
 
 // Find returns the journal that a user means: a file or, failing that, the
@@ -55,10 +60,29 @@ func Find(name string) string {
 	return name
 }
 
+// Missing is the error for a journal that is not there. It lists those that are.
+func Missing(name string) error {
+	remedy := "give its path, or the name of its panel"
+	dir, _ := folder()
+	entries, _ := os.ReadDir(dir)
+	var known []string
+	for _, entry := range entries {
+		if slug, is := strings.CutSuffix(entry.Name(), extension); is {
+			known = append(known, slug)
+		}
+	}
+	if len(known) > 0 {
+		remedy = fmt.Sprintf("give its path, or one of: %.200s", strings.Join(known, ", "))
+	}
+	return fmt.Errorf("there is no journal %s; %s", name, remedy)
+}
+
 // Resolve returns a journal's one true name, beside which its lock and socket lie.
 func Resolve(path string) string {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
+	} else if folder, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
+		path = filepath.Join(folder, filepath.Base(path))
 	}
 	if abs, err := filepath.Abs(path); err == nil {
 		path = abs

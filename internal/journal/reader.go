@@ -4,7 +4,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"iter"
 	"os"
 	"time"
 
@@ -17,9 +16,6 @@ import (
 
 // ErrNoWaveform means that only an impact's result is held.
 var ErrNoWaveform = errors.New("its waveforms were not kept")
-
-// NotRunning is the cause of the blind period between two runs.
-const NotRunning = "panelwatch was not running"
 
 // pageRows bounds each read, so that a slow consumer holds no lock that would
 // delay the writer's checkpoints.
@@ -36,14 +32,6 @@ type Run struct {
 	Calibration engine.Calibration `json:"calibration"`
 }
 
-// Entry is an impact, with what people did about it.
-type Entry struct {
-	*impact.Impact
-	RunID   int64
-	Ack     *alarm.Signature // of the alarm that it raised or joined
-	Outcome *alarm.Signature // nil until it is inspected
-}
-
 // Reader reads a journal, also while it is being written. It is safe for concurrent use.
 type Reader struct {
 	db   *sql.DB
@@ -52,8 +40,10 @@ type Reader struct {
 
 // Open opens a journal for reading.
 func Open(path string) (*Reader, error) {
-	if _, err := os.Stat(path); err != nil {
-		return nil, fmt.Errorf("cannot open the journal %s: %w; give its path, or the name of its panel", path, errors.Unwrap(err))
+	if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
+		return nil, Missing(path)
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot open the journal %s: %w; check the permissions of its folder", path, errors.Unwrap(err))
 	}
 	db, err := connect(path, "busy_timeout(10000)", "query_only(1)")
 	if err != nil {
@@ -83,29 +73,6 @@ func (r *Reader) Runs() ([]Run, error) {
 		err = errors.New("it names no panel")
 	}
 	return runs, r.explain(err)
-}
-
-// Impacts yields every impact, oldest first.
-func (r *Reader) Impacts() iter.Seq2[Entry, error] {
-	columns := func(e *Entry) []any { return []any{asJSON{&e.Impact}, &e.RunID, asJSON{&e.Ack}, asJSON{&e.Outcome}} }
-	return func(yield func(Entry, error) bool) {
-		for after := int64(0); ; {
-			page, err := collect(r.db, columns, `SELECT i.json, i.run, a.json ->> 'ack', i.outcome
-				FROM impacts i LEFT JOIN alarms a ON a.id = i.alarm WHERE i.id > ? ORDER BY i.id LIMIT ?`, after, pageRows)
-			if err != nil {
-				yield(Entry{}, r.explain(err))
-			}
-			if len(page) == 0 {
-				return
-			}
-			for _, entry := range page {
-				if !yield(entry, nil) {
-					return
-				}
-				after = entry.ID
-			}
-		}
-	}
 }
 
 // Latest returns the last impacts, oldest first.
@@ -141,25 +108,6 @@ func (r *Reader) Alarms() ([]alarm.Alarm, error) {
 func (r *Reader) Shelves() ([]alarm.Shelf, error) {
 	shelves, err := collect(r.db, whole[alarm.Shelf], `SELECT json_set(json, '$.until', coalesce(ended, json ->> 'until')) FROM shelves ORDER BY id`)
 	return shelves, r.explain(err)
-}
-
-// Blind returns every blind period, oldest first. If nothing is recording
-// now, the last one says so and has no end.
-func (r *Reader) Blind() ([]alarm.Blind, error) {
-	runs, err := r.Runs()
-	if err != nil {
-		return nil, err
-	}
-	periods, err := collect(r.db, whole[alarm.Blind], `SELECT json FROM blind ORDER BY id`)
-	last := runs[len(runs)-1]
-	if err != nil || (!last.Stopped && time.Since(last.Until) < 3*Heartbeat) {
-		return periods, r.explain(err)
-	}
-	idle := alarm.Blind{ID: int64(len(periods)) + 1, From: last.Until, Cause: NotRunning}
-	if n := len(periods); n > 0 && periods[n-1].To.IsZero() {
-		periods[n-1].To = last.Until
-	}
-	return append(periods, idle), nil
 }
 
 // ToInspect returns the worst impacts that have no outcome, and how many there are in all.

@@ -11,6 +11,7 @@ import (
 	"panelwatch/engine"
 	"panelwatch/engine/alarm"
 	"panelwatch/engine/impact"
+	"panelwatch/internal/plain"
 )
 
 // maxTextBytes is the longest name or note.
@@ -47,8 +48,8 @@ func (m *Monitor) Do(c engine.Command) (string, error) {
 // signed runs a command that goes on record under someone's name.
 func (m *Monitor) signed(c engine.Command, do func(engine.Command, alarm.Signature, time.Time) (string, error)) (done string, err error) {
 	open := m.update(func(now time.Time) {
-		who := cmp.Or(strings.TrimSpace(c.Who), "unnamed")
-		done, err = do(c, alarm.Signature{Who: who, At: now.UTC(), Note: strings.TrimSpace(c.Note)}, now)
+		who := cmp.Or(strings.TrimSpace(plain.Line(c.Who)), "unnamed")
+		done, err = do(c, alarm.Signature{Who: who, At: now.UTC(), Note: strings.TrimSpace(plain.Line(c.Note))}, now)
 	})
 	if !open {
 		return "", errors.New("monitoring has stopped")
@@ -97,11 +98,8 @@ func (m *Monitor) recordOutcome(c engine.Command, by alarm.Signature, _ time.Tim
 	return fmt.Sprintf("Recorded the outcome of impact %d", c.ImpactID), nil
 }
 
-func (m *Monitor) stopFor(_ engine.Command, by alarm.Signature, now time.Time) (string, error) {
-	if m.config.Live {
-		m.sight.stopped = "monitoring was stopped by " + by.Who
-		m.judgeSight(now)
-	}
+func (m *Monitor) stopFor(_ engine.Command, by alarm.Signature, _ time.Time) (string, error) {
+	m.stoppedBy = "stopped by " + by.Who
 	m.stop()
 	return "Monitoring has stopped", nil
 }

@@ -4,6 +4,7 @@
 package monitor
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sync"
@@ -45,20 +46,22 @@ type Monitor struct {
 	shown   atomic.Pointer[view]
 	recent  recentCaptures
 
-	mu      sync.Mutex // held over the disk, so no viewer and no source takes it
-	alarms  *alarm.List
-	impacts []*impact.Impact
-	sight   sight
-	ended   bool
-	failure string // why the source ended early
-	stale   bool   // the view that is shown lacks a change
-	closed  bool
+	mu        sync.Mutex // held over the disk, so no viewer and no source takes it
+	alarms    *alarm.List
+	impacts   []*impact.Impact
+	sight     sight
+	ended     bool
+	failure   string // why the source ended early
+	stale     bool   // the view that is shown lacks a change
+	stoppedBy string // says which viewer ended it
+	closed    bool
 }
 
 // running is what Run has started.
 type running struct {
-	engine *engine.Engine
-	player *replay.Player // nil unless the source can be paused
+	engine  *engine.Engine
+	player  *replay.Player // nil unless the source can be paused
+	priorID int64          // of the last impact before this run
 }
 
 // view is the monitor's own share of a snapshot.
@@ -138,13 +141,18 @@ func (m *Monitor) Capture(impactID int64) (*wave.Capture, error) {
 	return nil, fmt.Errorf("impact %d: %w", impactID, journal.ErrNoWaveform)
 }
 
-// Close stops the monitor's clock and refuses further changes. Call it once.
-func (m *Monitor) Close() {
+// Close opens the blind period that lasts until the next run, and refuses
+// further changes. It says why monitoring ended. Call it once.
+func (m *Monitor) Close() (why string) {
 	close(m.closing)
 	m.clock.Wait()
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.closed = true
+	m.update(func(now time.Time) {
+		why, m.closed = cmp.Or(m.stoppedBy, m.failure, "monitoring has stopped"), true
+		if m.config.Live {
+			m.alarms.BeginBlind(journal.NotRunningBecause(m.stoppedBy), now, now)
+		}
+	})
+	return why
 }
 
 // update makes a change, stores what it brought about, and only then shows it.

@@ -24,7 +24,7 @@ func (m *Monitor) Run(ctx context.Context, calibrated *model.Model, source sourc
 		OnImpact: m.onImpact, OnLink: m.onLink, OnHealth: m.onHealth, OnChange: m.redraw,
 	})
 	player, _ := source.(*replay.Player)
-	m.running.Store(&running{e, player})
+	m.running.Store(&running{e, player, e.Triggered()})
 
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -75,7 +75,6 @@ func (m *Monitor) keepTime() {
 		woke := m.config.now()
 		m.update(func(now time.Time) {
 			m.judgeSleep(before, woke)
-			m.judgeWait(now)
 			m.alarms.Tick(now)
 			if m.config.Journal != nil && ticks%int(journal.Heartbeat/tick) == 0 {
 				m.judgeRoom(now)
@@ -83,4 +82,10 @@ func (m *Monitor) keepTime() {
 			}
 		})
 	}
+}
+
+// HasNewImpacts reports whether Run has found any.
+func (m *Monitor) HasNewImpacts() bool {
+	r := m.running.Load()
+	return r != nil && r.engine.Triggered() > r.priorID
 }

@@ -10,9 +10,8 @@ import (
 )
 
 const (
-	firstDataGrace = 3 * time.Second // a source that is still silent after this raises an alarm
-	startUp        = time.Second     // a shorter wait for the first data counts as not running
-	asleep         = 3 * time.Second // a tick this late means that nothing was listening
+	startUp = time.Second     // a shorter wait for the first data counts as not running
+	asleep  = 3 * time.Second // a tick this late means that nothing was listening
 
 	// Losing less than this in a second leaves enough of any hit to raise its alert.
 	lossS = 0.01
@@ -29,8 +28,8 @@ type sight struct {
 	lastLoss time.Time
 
 	// Each reason for being blind, or empty.
-	stopped, noData, loss, deaf string
-	since                       time.Time // when the newest of them began, if that was before it was noticed
+	noData, loss, deaf string
+	since              time.Time // when the newest of them began, if that was before it was noticed
 }
 
 // begin accounts for the time since the journal's last run.
@@ -46,7 +45,9 @@ func (m *Monitor) begin(now time.Time) {
 		m.alarms.EndBlind(j.Previous.Until, now)
 		return
 	}
-	m.alarms.BeginBlind(journal.NotRunning, j.Previous.Until, now)
+	if !journal.SaysNotRunning(m.alarms.Blind) {
+		m.alarms.BeginBlind(journal.NotRunning, j.Previous.Until, now)
+	}
 	m.alarms.EndBlind(now, now)
 	if !j.Previous.Stopped {
 		text := "Monitoring ended without being stopped, and has begun again; check for hits in the blind period"
@@ -101,14 +102,6 @@ func (m *Monitor) flowing(link wave.Link, now time.Time) {
 	}
 }
 
-// judgeWait raises the alarm for a source that has never been heard.
-func (m *Monitor) judgeWait(now time.Time) {
-	if s := &m.sight; m.config.Live && s.heard.IsZero() && s.noData == "" && now.Sub(s.started) > firstDataGrace {
-		s.noData, s.since = cmp.Or(s.link.Cause, "nothing has arrived from the source; check that it is sending"), s.started
-		m.judgeSight(now)
-	}
-}
-
 // judgeSleep records a time in which the program did not run. Only the wall
 // clock counts a computer's sleep, so a step of that clock looks the same.
 func (m *Monitor) judgeSleep(before, after time.Time) {
@@ -125,7 +118,7 @@ func (m *Monitor) judgeSight(now time.Time) {
 	if !m.config.Live {
 		return
 	}
-	if cause := cmp.Or(s.stopped, s.noData, s.deaf, s.loss); cause != "" {
+	if cause := cmp.Or(s.noData, s.deaf, s.loss); cause != "" {
 		m.alarms.BeginBlind(cause, cmp.Or(s.since, now), now)
 	} else {
 		m.alarms.EndBlind(now, now)

@@ -19,10 +19,9 @@ type Identity struct {
 	Protocol int
 	PID      int
 	Source   string
-	Model    string // the model's ID or, with none, the panel itself
-	OnAlarm  bool
-	Publish  bool
-	Options  string // a digest of those two, which may hold secrets
+
+	// Digests, since a command may hold a secret; empty where there is none.
+	Model, OnAlarm, Publish string
 }
 
 // Frame is a snapshot on its way to a viewer. An impact is sent only once, and

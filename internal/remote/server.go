@@ -162,7 +162,7 @@ func (v *session) Next(_ struct{}, f *Frame) error {
 func (v *session) snapshot() *engine.Snapshot {
 	s := *v.server.recorder.Snapshot()
 	recording := *s.Recording
-	recording.Detached, recording.Viewers = true, int(v.server.viewers.Load())
+	recording.Detached, recording.Viewers = !s.Ended, int(v.server.viewers.Load())
 	s.Recording = &recording
 	return &s
 }
