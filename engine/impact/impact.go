@@ -96,3 +96,12 @@ const (
 
 // Has reports whether the impact carries a flag.
 func (i *Impact) Has(flag Flag) bool { return slices.Contains(i.Flags, flag) }
+
+// Usable reports for each sensor whether it tells how hard the hit was, which a badly picked one still does.
+func (i *Impact) Usable() []bool {
+	usable := make([]bool, len(i.Sensors))
+	for j, reading := range i.Sensors {
+		usable[j] = reading.LeftOut == "" || reading.LeftOut == BadPick
+	}
+	return usable
+}

@@ -25,6 +25,7 @@ func commands() []*cobra.Command {
 		// One line a command.
 		inspectCommand(),
 		trainCommand(),
+		evaluateCommand(),
 	}
 }
 

@@ -1,0 +1,84 @@
+package evaluate
+
+import (
+	"math"
+
+	"panelwatch/engine/impact"
+	"panelwatch/engine/panel"
+)
+
+// Result is the scores of each method that gave any answer.
+type Result struct {
+	Hits     int                       `json:"hits"`
+	Missed   []string                  `json:"missed"` // the hits that the trigger did not find
+	Location map[string]*LocationScore `json:"location"`
+	Energy   map[string]*EnergyScore   `json:"energy"` // nil unless some hits have a class or an energy
+	Places   []Place                   `json:"places"`
+}
+
+// Place is how the hits at one position fared.
+type Place struct {
+	panel.Point
+	Hits          int            `json:"hits"`
+	MeanMM        float64        `json:"mean_mm"`       // of the product's answer
+	Misclassified map[string]int `json:"misclassified"` // by method
+}
+
+func newResult(p *panel.Panel, outcomes []outcome) *Result {
+	r := &Result{Hits: len(outcomes), Missed: []string{}, Location: map[string]*LocationScore{Product: nil}}
+	labelled, classers := false, map[string]*EnergyScore{Product: nil}
+	for _, o := range outcomes {
+		if missed(o.Reference) {
+			r.Missed = append(r.Missed, o.Name)
+		}
+		for method := range o.positions {
+			r.Location[method] = nil
+		}
+		for method := range o.classes {
+			classers[method] = nil
+		}
+		labelled = labelled || o.Class != "" || o.EnergyJ > 0
+	}
+	diagonalMM := math.Hypot(p.WidthMM, p.HeightMM)
+	for method := range r.Location {
+		r.Location[method] = scoreLocation(outcomes, method, diagonalMM)
+	}
+	if labelled {
+		r.Energy = classers
+		for method := range r.Energy {
+			r.Energy[method] = scoreClasses(outcomes, method)
+		}
+		r.Energy[Product].Joules = scoreJoules(outcomes)
+	}
+	r.addPlaces(outcomes, diagonalMM)
+	return r
+}
+
+func (r *Result) addPlaces(outcomes []outcome, diagonalMM float64) {
+	index := map[panel.Point]int{}
+	for _, o := range outcomes {
+		if _, known := index[o.At]; !known {
+			index[o.At] = len(r.Places)
+			r.Places = append(r.Places, Place{Point: o.At, Misclassified: map[string]int{}})
+		}
+		place := &r.Places[index[o.At]]
+		place.Hits++
+		place.MeanMM += (o.errorMM(Product, diagonalMM) - place.MeanMM) / float64(place.Hits)
+		for method := range r.Energy {
+			if o.Class != "" && o.classes[method] != o.Class {
+				place.Misclassified[method]++
+			}
+		}
+	}
+}
+
+// placesOf returns each position once, in order of first appearance.
+func placesOf(hits []impact.Reference) (places []panel.Point) {
+	seen := map[panel.Point]bool{}
+	for _, hit := range hits {
+		if !seen[hit.At] {
+			seen[hit.At], places = true, append(places, hit.At)
+		}
+	}
+	return places
+}
