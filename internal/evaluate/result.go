@@ -20,12 +20,12 @@ type Result struct {
 type Place struct {
 	panel.Point
 	Hits          int            `json:"hits"`
-	MeanMM        float64        `json:"mean_mm"`       // of the product's answer
+	MeanMM        float64        `json:"mean_mm"`
 	Misclassified map[string]int `json:"misclassified"` // by method
 }
 
 func newResult(p *panel.Panel, outcomes []outcome) *Result {
-	r := &Result{Hits: len(outcomes), Missed: []string{}, Location: map[string]*LocationScore{Product: nil}}
+	r := &Result{Hits: len(outcomes), Missed: []string{}, Location: map[string]*LocationScore{}}
 	labelled, classers := false, map[string]*EnergyScore{Product: nil}
 	for _, o := range outcomes {
 		if missed(o.Reference) {
@@ -39,6 +39,12 @@ func newResult(p *panel.Panel, outcomes []outcome) *Result {
 		}
 		labelled = labelled || o.Class != "" || o.EnergyJ > 0
 	}
+	// Places are scored by the product's answer, but for a study of the paper's method alone.
+	foremost := Product
+	if _, ok := r.Location[Product]; !ok && len(r.Location) > 0 {
+		foremost = Paper
+	}
+	r.Location[foremost] = nil
 	diagonalMM := math.Hypot(p.WidthMM, p.HeightMM)
 	for method := range r.Location {
 		r.Location[method] = scoreLocation(outcomes, method, diagonalMM)
@@ -50,11 +56,11 @@ func newResult(p *panel.Panel, outcomes []outcome) *Result {
 		}
 		r.Energy[Product].Joules = scoreJoules(outcomes)
 	}
-	r.addPlaces(outcomes, diagonalMM)
+	r.addPlaces(outcomes, foremost, diagonalMM)
 	return r
 }
 
-func (r *Result) addPlaces(outcomes []outcome, diagonalMM float64) {
+func (r *Result) addPlaces(outcomes []outcome, foremost string, diagonalMM float64) {
 	index := map[panel.Point]int{}
 	for _, o := range outcomes {
 		if _, known := index[o.At]; !known {
@@ -63,7 +69,7 @@ func (r *Result) addPlaces(outcomes []outcome, diagonalMM float64) {
 		}
 		place := &r.Places[index[o.At]]
 		place.Hits++
-		place.MeanMM += (o.errorMM(Product, diagonalMM) - place.MeanMM) / float64(place.Hits)
+		place.MeanMM += (o.errorMM(foremost, diagonalMM) - place.MeanMM) / float64(place.Hits)
 		for method := range r.Energy {
 			if o.Class != "" && o.classes[method] != o.Class {
 				place.Misclassified[method]++

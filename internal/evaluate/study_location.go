@@ -42,7 +42,11 @@ func (e Experiment) paperVariant(options bima.Options) trainer {
 			arrivalUS, at = append(arrivalUS, m.Locator.Arrivals(r)), append(at, r.At)
 		}
 		m.Locator.Paper, err = bima.Fit(arrivalUS, at, options)
-		return judgeOf(m), err
+		answer := judgeOf(m)
+		return func(o *outcome) {
+			answer(o)
+			delete(o.positions, Product)
+		}, err
 	}
 }
 
