@@ -3,10 +3,12 @@ package detect
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/viterin/vek/vek32"
 
 	"panelwatch/engine/dsp"
+	"panelwatch/engine/panel"
 	"panelwatch/engine/wave"
 )
 
@@ -70,4 +72,21 @@ func undelay(row []float32, clipped []wave.Span, frames float64) {
 		from := min(max(span.From+int(math.Floor(frames)), 0), len(row)-1)
 		clipped[i] = wave.Span{From: from, To: min(max(span.To+int(math.Ceil(frames)), from+1), len(row))}
 	}
+}
+
+// Recording returns a capture as its source gave it, but for the offset, so
+// that the trigger cuts the same hit from it again.
+func Recording(p *panel.Panel, c *wave.Capture) wave.Recording {
+	channels := len(c.Volts)
+	r := wave.Recording{Format: wave.Format{Origin: c.Origin, RateHz: c.RateHz, Channels: channels}, Volts: make([]float32, channels*c.Len())}
+	for channel, row := range c.Volts {
+		if delayUS := p.Sensors[channel].DelayUS; delayUS != 0 {
+			row = slices.Clone(row)
+			undelay(row, nil, -delayUS*1e-6*c.RateHz)
+		}
+		for i, v := range row {
+			r.Volts[i*channels+channel] = v
+		}
+	}
+	return r
 }
