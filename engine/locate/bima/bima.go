@@ -133,7 +133,8 @@ func (m *Model) viewOf(columns []int) *view {
 	defer m.mutex.Unlock()
 	var v *view
 	if i := slices.IndexFunc(m.views, func(v *view) bool { return slices.Equal(v.columns, columns) }); i >= 0 {
-		v, m.views = m.views[i], slices.Delete(m.views, i, i+1)
+		v = m.views[i]
+		m.views = slices.Delete(m.views, i, i+1)
 	} else {
 		var inputs [][]float64
 		v, inputs = m.see(columns)
