@@ -27,23 +27,24 @@ const (
 // these first keeps a model's bytes the same whatever else was encoded.
 func init() { _ = gob.NewEncoder(io.Discard).Encode(&Model{}) }
 
-// encode returns the model's file, and the identity that it gives.
-func (m *Model) encode() (data []byte, id string, err error) {
+// Encode returns the model's file.
+func (m *Model) Encode() ([]byte, error) {
 	unnamed := *m
 	unnamed.ID = ""
 	file := bytes.NewBuffer(binary.BigEndian.AppendUint32([]byte(magic), version))
 	if err := gob.NewEncoder(file).Encode(&unnamed); err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	sum := sha256.Sum256(file.Bytes())
-	return append(file.Bytes(), sum[:]...), identity(sum), nil
+	return append(file.Bytes(), sum[:]...), nil
 }
 
-func identity(sum [sha256.Size]byte) string { return hex.EncodeToString(sum[:6]) }
+// identity returns the start of a file's checksum.
+func identity(file []byte) string { return hex.EncodeToString(file[len(file)-sha256.Size:][:6]) }
 
 // Save writes the model, so that the file is either whole or as it was.
 func (m *Model) Save(path string) error {
-	data, _, err := m.encode()
+	data, err := m.Encode()
 	if err != nil {
 		return err
 	}
@@ -56,6 +57,11 @@ func Load(path string) (*Model, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the model %s: %w; check the path, or make one with 'panelwatch train'", path, errors.Unwrap(err))
 	}
+	return Decode(data, path)
+}
+
+// Decode reads a model's file. Its errors call the file by path.
+func Decode(data []byte, path string) (*Model, error) {
 	if !bytes.HasPrefix(data, []byte(magic)) {
 		return nil, fmt.Errorf("%s is not a panelwatch model; make one with 'panelwatch train', or give a panel.toml with --panel", path)
 	}
@@ -72,7 +78,7 @@ func Load(path string) (*Model, error) {
 	if gob.NewDecoder(bytes.NewReader(data[header:end])).Decode(&m) != nil || m.Panel == nil || m.Locator == nil {
 		return nil, damaged
 	}
-	m.ID = identity([sha256.Size]byte(data[end:]))
+	m.ID = identity(data)
 	return &m, nil
 }
 

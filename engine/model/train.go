@@ -41,8 +41,10 @@ func Train(ctx context.Context, p *panel.Panel, trigger detect.Settings, referen
 	if m.Classifier, err = classify.Train(ctx, options.Classifier, references, options.stage("classifying")); err != nil {
 		return nil, nil, err
 	}
-	if _, m.ID, err = m.encode(); err != nil {
+	file, err := m.Encode()
+	if err != nil {
 		return nil, nil, err
 	}
+	m.ID = identity(file)
 	return m, report, nil
 }
