@@ -72,20 +72,6 @@ func (p *Plate) findModes() []mode {
 	return modes
 }
 
-// oscillator steps one mode's amplitude under the force of a hit:
-// next = a1·now − a2·before + b·force.
-type oscillator struct{ a1, a2, b, decayHz float64 }
-
-func (p *Plate) oscillators(h Hit, rateHz float64) []oscillator {
-	all := make([]oscillator, len(p.modes))
-	for i, m := range p.modes {
-		omega := m.omega * speedScale(h)
-		decay := supportLossHz + dampingRatio*omega
-		sin, cos := math.Sincos(omega / rateHz)
-		r := math.Exp(-decay / rateHz)
-		all[i] = oscillator{a1: 2 * r * cos, a2: r * r, b: r * sin / (omega * rateHz * p.modalMassKG()) * m.shape(h.At), decayHz: decay}
-	}
-	return all
-}
+func decayHz(omega float64) float64 { return supportLossHz + dampingRatio*omega }
 
 func speedScale(h Hit) float64 { return math.Exp(-softeningPerC * h.WarmerC / 2) }

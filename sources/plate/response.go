@@ -19,21 +19,21 @@ const (
 // strain returns the surface strain under each sensor, a row a sensor. The
 // tip touches lateSteps after step 0.
 func (p *Plate) strain(h Hit, rateHz, lateSteps float64, steps int) [][]float32 {
-	oscillators := p.oscillators(h, rateHz)
-	newtons := p.contact(h, oscillators, rateHz, lateSteps)
+	felt := p.feltBy(h, rateHz)
+	newtons := strike(h, felt, lateSteps)
 	rows := make([][]float32, len(p.Panel.Sensors))
 	for s := range rows {
 		rows[s] = make([]float32, steps)
 	}
 	amplitude := make([]float32, steps)
-	for i, o := range oscillators {
-		alive := min(steps, len(newtons)+int(ringS*supportLossHz/o.decayHz*rateHz))
+	for i, o := range felt.Modes {
+		alive := min(steps, len(newtons)+int(ringS*supportLossHz/decayHz(p.modes[i].omega)*rateHz))
 		var now, before float64
 		for step := range amplitude[:alive] {
 			amplitude[step] = float32(now)
-			now, before = o.a1*now-o.a2*before, now
+			now, before = o.A1*now-o.A2*before, now
 			if step < len(newtons) {
-				now += o.b * newtons[step]
+				now += o.B * newtons[step]
 			}
 		}
 		for s, row := range rows {
