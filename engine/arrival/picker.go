@@ -133,3 +133,8 @@ func Dependable(arrivalUS [][]float64) (sensors []int) {
 	}
 	return sensors
 }
+
+// Count returns how many sensors have an arrival.
+func Count(arrivalUS []float64) int {
+	return floats.Count(func(us float64) bool { return !math.IsNaN(us) }, arrivalUS)
+}

@@ -115,3 +115,17 @@ func (s *Signal) screen() []impact.LeftOut {
 	}
 	return leftOut
 }
+
+// Swapped returns the signal with two sensors exchanged.
+func (s *Signal) Swapped(a, b int) *Signal {
+	swapped := *s
+	swapped.Volts, swapped.Clipped, swapped.LeftOut = Exchange(s.Volts, a, b), Exchange(s.Clipped, a, b), Exchange(s.LeftOut, a, b)
+	return &swapped
+}
+
+// Exchange returns a copy of a row with two sensors' entries exchanged.
+func Exchange[T any](row []T, a, b int) []T {
+	row = slices.Clone(row)
+	row[a], row[b] = row[b], row[a]
+	return row
+}

@@ -1,16 +1,19 @@
 // Package locate says where a hit landed, and how sure that is.
+//
+// Three stages each give an opinion: the paper's BIMA, a travel-time map, and
+// waveform matching. Training leaves out one place at a time to choose among
+// them, and to size the ellipse.
 package locate
 
 import (
-	"context"
-	"errors"
 	"math"
 
 	"panelwatch/engine/arrival"
-	"panelwatch/engine/dsp"
 	"panelwatch/engine/gp"
 	"panelwatch/engine/impact"
 	"panelwatch/engine/locate/bima"
+	"panelwatch/engine/locate/match"
+	"panelwatch/engine/locate/travel"
 	"panelwatch/engine/panel"
 	"panelwatch/engine/wave"
 )
@@ -18,9 +21,14 @@ import (
 // Locator places hits on one panel. It is safe for concurrent use.
 type Locator struct {
 	Panel  *panel.Panel
-	BandHz float64
-	Places []panel.Point
-	Paper  *bima.Model
+	Places []panel.Point // where the references were struck
+	BandHz float64       // their dominant frequency; 0 if they had no waveforms
+	Picker int           // the one of arrival.Pickers that feeds BIMA
+
+	Paper *bima.Model    // nil if uncalibrated
+	Map   *travel.Map    // nil if uncalibrated
+	Match *match.Matcher // nil where the references do not support it
+	Trust Trust
 }
 
 // Fix is all that the locator makes of a hit.
@@ -30,43 +38,45 @@ type Fix struct {
 	Paper     *gp.Prediction
 	ArrivalUS []float64 // by the paper's picker, from the start of the capture; NaN where there is none
 	LeftOut   []impact.LeftOut
-	Swapped   []int // two sensors whose leads seem exchanged
+	Swapped   []int // two sensors whose leads seem exchanged; all else is as if they were put back
 	Outside   bool  // beyond the references' grid
-}
-
-// Report is what training found out about the references.
-type Report struct {
-	MeanErrorMM float64
+	Opinions  opinions
 }
 
 // Uncalibrated returns a locator that knows only where the sensors are.
-func Uncalibrated(p *panel.Panel) *Locator { return &Locator{Panel: p} }
+func Uncalibrated(p *panel.Panel) *Locator {
+	// With no references, neither the anisotropy nor the pickers' lag is known, and no fit reveals them.
+	errorMM := match.Tune("ufloor", 0.01) * math.Hypot(p.WidthMM, p.HeightMM)
+	return &Locator{Panel: p, Trust: Trust{Map: Scale{Times: match.Tune("utimes", 1), PlusMM2: errorMM * errorMM}}}
+}
 
-// Train learns a panel from its references.
-func Train(_ context.Context, p *panel.Panel, references []impact.Reference, _ func(done, total int)) (*Locator, *Report, error) {
-	if len(references) == 0 {
-		return nil, nil, errors.New("there are no references")
-	}
-	l := Uncalibrated(p)
-	var bands []float64
-	for _, r := range references {
-		if r.Capture != nil {
-			bands = append(bands, arrival.DominantHz(r.Capture, p))
+// hit is what the stages work from.
+type hit struct {
+	signal *arrival.Signal // nil for a row of arrival times
+	picks  travel.Picks
+}
+
+// hear picks a capture's arrivals at a band, with the pickers wanted.
+func (l *Locator) hear(c *wave.Capture, bandHz float64, wanted func(picker int) bool) hit {
+	h := hit{arrival.Prepare(c, l.Panel, bandHz), make(travel.Picks, len(arrival.Pickers))}
+	for k, picker := range arrival.Pickers {
+		if wanted(k) {
+			h.picks[k] = h.signal.Pick(picker)
 		}
 	}
-	l.BandHz = dsp.Median(bands)
-	var rows [][]float64
-	var at []panel.Point
-	seen := map[panel.Point]bool{}
-	for _, r := range references {
-		rows, at = append(rows, l.Arrivals(r)), append(at, r.At)
-		if !seen[r.At] {
-			seen[r.At], l.Places = true, append(l.Places, r.At)
-		}
+	return h
+}
+
+func (l *Locator) uses(picker int) bool {
+	return picker == l.Picker || l.Map == nil || l.Map.Uses(picker)
+}
+
+// bandOf returns the band to hear a capture at.
+func (l *Locator) bandOf(c *wave.Capture) float64 {
+	if l.BandHz > 0 {
+		return l.BandHz
 	}
-	var err error
-	l.Paper, err = bima.Fit(rows, at, bima.Options{})
-	return l, &Report{}, err
+	return arrival.DominantHz(c, l.Panel)
 }
 
 // Arrivals returns a reference's arrivals as the paper's method takes them.
@@ -74,29 +84,95 @@ func (l *Locator) Arrivals(r impact.Reference) []float64 {
 	if r.Capture == nil {
 		return r.ArrivalUS
 	}
-	return arrival.Prepare(r.Capture, l.Panel, l.BandHz).Pick(arrival.Pickers[0])
+	return arrival.Prepare(r.Capture, l.Panel, l.bandOf(r.Capture)).Pick(arrival.Pickers[l.Picker])
 }
 
 // Locate places a captured hit.
 func (l *Locator) Locate(c *wave.Capture) Fix {
-	bandHz := l.BandHz
-	if !(bandHz > 0) {
-		bandHz = arrival.DominantHz(c, l.Panel)
-	}
-	s := arrival.Prepare(c, l.Panel, bandHz)
-	fix := l.LocateArrivals(s.Pick(arrival.Pickers[0]))
-	fix.LeftOut = s.LeftOut
-	return fix
+	return l.fix(l.hear(c, l.bandOf(c), l.uses))
 }
 
 // LocateArrivals places a hit known only by its arrival times.
 func (l *Locator) LocateArrivals(arrivalUS []float64) Fix {
-	fix := Fix{ArrivalUS: arrivalUS, LeftOut: make([]impact.LeftOut, len(arrivalUS))}
-	if l.Paper != nil {
-		fix.Paper = l.Paper.Predict(arrivalUS)
+	h := hit{picks: make(travel.Picks, len(arrival.Pickers))}
+	for k := range h.picks {
+		h.picks[k] = arrivalUS
 	}
-	if fix.Paper != nil && !math.IsNaN(fix.Paper.BIMA.Mean[0]) {
-		fix.Position, fix.Method = new(panel.EstimateOf(fix.Paper.BIMA)), "bima"
+	return l.fix(h)
+}
+
+func (l *Locator) fix(h hit) Fix {
+	var fix Fix
+	var o opinions
+	travelMap := l.Map
+	if travelMap == nil {
+		travelMap = travel.Uncalibrated(l.Panel, len(h.picks), h.bandHz())
+	}
+	if o.Mapped = travelMap.Locate(h.picks); o.Mapped != nil {
+		if swap, better := travelMap.FindSwap(h.picks, o.Mapped); swap != nil {
+			fix.Swapped, o.Mapped, h = swap, better, h.swapped(swap[0], swap[1])
+		}
+	}
+	o.Paper, o.Matched = l.askPaper(h, o.Mapped), l.askMatch(h, o.Mapped)
+
+	fix.Paper, fix.ArrivalUS, fix.LeftOut = o.Paper, h.picks[l.Picker], h.leftOut(l.Picker, o.Mapped)
+	fix.Opinions = o
+	if answer, method := l.Trust.decide(o); method != "" {
+		at := &answer.Mean
+		at[0], at[1] = min(max(at[0], 0), l.Panel.WidthMM), min(max(at[1], 0), l.Panel.HeightMM)
+		fix.Position, fix.Method = new(panel.EstimateOf(answer)), method
+		fix.Outside = isOutside(*fix.Position, l.Places)
+		if l.Map == nil {
+			fix.Method = ByGeometry
+		}
 	}
 	return fix
+}
+
+// askPaper runs BIMA without the arrival that the map found wrong.
+func (l *Locator) askPaper(h hit, mapped *travel.Answer) *gp.Prediction {
+	if l.Paper == nil {
+		return nil
+	}
+	arrivalUS := append([]float64(nil), h.picks[l.Picker]...)
+	if mapped != nil && mapped.BadPick >= 0 {
+		arrivalUS[mapped.BadPick] = math.NaN()
+	}
+	return l.Paper.Predict(arrivalUS)
+}
+
+func (l *Locator) askMatch(h hit, mapped *travel.Answer) *match.Answer {
+	if l.Match == nil || h.signal == nil || mapped == nil {
+		return nil
+	}
+	return l.Match.Locate(h.signal, l.Map.ContactUS(h.picks, panel.PointAt(mapped.Mean)), mapped.Normal)
+}
+
+// bandHz returns the band that the hit was heard at, or a usual one for a row of arrival times.
+func (h hit) bandHz() float64 {
+	if h.signal == nil {
+		return 1e4
+	}
+	return h.signal.BandHz
+}
+
+func (h hit) swapped(a, b int) hit {
+	if h.picks = h.picks.Swapped(a, b); h.signal != nil {
+		h.signal = h.signal.Swapped(a, b)
+	}
+	return h
+}
+
+// leftOut says, for each sensor, why it played no part.
+func (h hit) leftOut(picker int, mapped *travel.Answer) []impact.LeftOut {
+	leftOut := make([]impact.LeftOut, len(h.picks[picker]))
+	if h.signal != nil {
+		copy(leftOut, h.signal.LeftOut)
+	}
+	for j, us := range h.picks[picker] {
+		if leftOut[j] == "" && (math.IsNaN(us) || mapped != nil && mapped.BadPick == j) {
+			leftOut[j] = impact.BadPick
+		}
+	}
+	return leftOut
 }

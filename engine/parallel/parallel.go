@@ -23,3 +23,8 @@ func Map[In, Out any](ctx context.Context, items []In, f func(In) Out) []Out {
 	_ = group.Wait() // nothing returns an error
 	return results
 }
+
+// Each calls f on each item, as Map does.
+func Each[In any](ctx context.Context, items []In, f func(In)) {
+	Map(ctx, items, func(item In) struct{} { f(item); return struct{}{} })
+}

@@ -9,14 +9,13 @@ import (
 	"path/filepath"
 
 	"panelwatch/engine/detect"
+	"panelwatch/engine/dsp"
 	"panelwatch/engine/impact"
-	"panelwatch/engine/locate/field"
 	"panelwatch/engine/panel"
 	"panelwatch/engine/parallel"
+	"panelwatch/engine/wave"
 	"panelwatch/sources"
 	"panelwatch/sources/manifest"
-
-	"panelwatch/engine/wave"
 )
 
 // Campaign is a manifest's hits.
@@ -93,11 +92,11 @@ func (c *Campaign) capture(p *panel.Panel, row manifest.Row) (*wave.Capture, err
 func learnTrigger(p *panel.Panel, rows []manifest.Row) detect.Settings {
 	const sample = 48
 	var recordings []wave.Recording
-	for _, i := range field.Spread(len(rows), sample) {
-		if rows[i].File == "" {
+	for _, row := range dsp.Sample(rows, sample) {
+		if row.File == "" {
 			continue
 		}
-		if recording, err := sources.Load(rows[i].File, p); err == nil { // capture reports the error
+		if recording, err := sources.Load(row.File, p); err == nil { // capture reports the error
 			recordings = append(recordings, recording)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"panelwatch/engine/arrival"
+	"panelwatch/engine/dsp"
 	"panelwatch/engine/gp"
 	"panelwatch/engine/locate/field"
 	"panelwatch/engine/panel"
@@ -66,7 +67,7 @@ func Fit(arrivalUS [][]float64, at []panel.Point, options Options) (*Model, erro
 	var tdoaUS [][]float64
 	var points []panel.Point
 	for i, row := range arrivalUS {
-		if row = pick(row, m.Sensors); !floats.HasNaN(row) {
+		if row = dsp.Pick(row, m.Sensors); !floats.HasNaN(row) {
 			tdoaUS, points = append(tdoaUS, arrival.TDOA(row)), append(points, at[i])
 		}
 	}
@@ -86,8 +87,7 @@ func Fit(arrivalUS [][]float64, at []panel.Point, options Options) (*Model, erro
 	}
 
 	_, inputs := m.see(m.heard(make([]float64, len(arrivalUS[0]))))
-	sample := field.Spread(len(inputs), mostFitted)
-	m.Fitted = gp.FitAll(pick(inputs, sample), pick(m.At, sample), !m.RawOutputs)
+	m.Fitted = gp.FitAll(dsp.Sample(inputs, mostFitted), dsp.Sample(m.At, mostFitted), !m.RawOutputs)
 	return m, nil
 }
 
@@ -112,7 +112,7 @@ func (m *Model) Predict(arrivalUS []float64) *gp.Prediction {
 	if v.ensemble == nil {
 		return nil
 	}
-	prediction := v.ensemble.Predict(m.scale(v, arrival.TDOA(pick(pick(arrivalUS, m.Sensors), columns))))
+	prediction := v.ensemble.Predict(m.scale(v, arrival.TDOA(dsp.Pick(dsp.Pick(arrivalUS, m.Sensors), columns))))
 	return &prediction
 }
 
@@ -148,7 +148,7 @@ func (m *Model) viewOf(columns []int) *view {
 func (m *Model) see(columns []int) (*view, [][]float64) {
 	v, inputs := &view{columns: columns}, make([][]float64, len(m.TDOAUS))
 	for i, row := range m.TDOAUS {
-		inputs[i] = arrival.TDOA(pick(row, columns))
+		inputs[i] = arrival.TDOA(dsp.Pick(row, columns))
 	}
 	feature := make([]float64, len(inputs))
 	for c := range columns {
@@ -174,12 +174,4 @@ func (m *Model) scale(v *view, tdoaUS []float64) []float64 {
 		floats.Div(tdoaUS, v.spread)
 	}
 	return tdoaUS
-}
-
-func pick[T any](from []T, indices []int) []T {
-	picked := make([]T, len(indices))
-	for i, index := range indices {
-		picked[i] = from[index]
-	}
-	return picked
 }

@@ -49,6 +49,7 @@ func (d Data) Without(drop func(panel.Point) bool) Data {
 type Field struct {
 	Data
 	Columns int
+	Scales  []float64 // for each column, the variance that Hyper's are relative to
 
 	knots       int        // bumps along the path that make up the shared part
 	shared      *mat.Dense // features × columns
@@ -142,13 +143,13 @@ func (d Data) Condition() *Field {
 	}
 
 	// Each column has a scale of its own, which is profiled out.
-	scales := make([]float64, f.Columns)
+	f.Scales = make([]float64, f.Columns)
 	for i, v := range values.RawMatrix().Data {
-		scales[i%f.Columns] += v * f.local.RawMatrix().Data[i]
+		f.Scales[i%f.Columns] += v * f.local.RawMatrix().Data[i] / float64(places*sensors)
 	}
-	floor := 0.05*floats.Sum(scales)/float64(f.Columns) + 1e-300 // so that empty columns have no say
+	floor := 0.05*floats.Sum(f.Scales)/float64(f.Columns) + 1e-300 // so that empty columns have no say
 	f.logEvidence = -(float64(sensors)*localLogDet + sharedLogDet) / 2
-	for _, scale := range scales {
+	for _, scale := range f.Scales {
 		f.logEvidence -= float64(places*sensors) / 2 * math.Log(scale+floor) / float64(f.Columns)
 	}
 	return f

@@ -1,11 +1,6 @@
 package field
 
-import (
-	"math/rand/v2"
-	"slices"
-
-	"panelwatch/engine/panel"
-)
+import "panelwatch/engine/panel"
 
 // Pool averages the hits at each position, in order of first appearance.
 func Pool(at []panel.Point, values [][]float64) []Place {
@@ -24,12 +19,4 @@ func Pool(at []panel.Point, values [][]float64) []Place {
 		}
 	}
 	return places
-}
-
-// Spread returns at most limit of the indices below count, in order. They are
-// drawn with a fixed seed, since a stride could pick one column of a grid.
-func Spread(count, limit int) []int {
-	indices := rand.New(rand.NewPCG(1, 1)).Perm(count)[:min(count, limit)]
-	slices.Sort(indices)
-	return indices
 }

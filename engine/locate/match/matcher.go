@@ -1,0 +1,108 @@
+// Package match locates a hit by its waveforms.
+//
+// The plate is linear, so any hit at x is the references' response at x passed
+// through one unknown causal filter, its force relative to theirs, which is the
+// same for every sensor. The place where such a filter fits best is the answer.
+// Signals are weighted by a decaying exponential, which favours the direct wave
+// over reflections and, unlike any other window, commutes with filtering.
+package match
+
+import (
+	"math"
+	"sync"
+
+	"panelwatch/engine/arrival"
+	"panelwatch/engine/locate/field"
+	"panelwatch/engine/panel"
+)
+
+// Window says which part of a hit is compared, and in what band.
+type Window struct {
+	RateHz float64 // the band is from 1/20 to 1/4 of this
+	TaperS float64 // the exponential's time constant
+}
+
+// Windows returns those worth trying for hits of a dominant frequency, whose
+// waves take a mean time to reach the sensors. The likeliest is first.
+func Windows(dominantHz, crossingS float64) []Window {
+	const mostTaperSamples = 8 // bounds the cost of a fit
+	taperS := max(Tune("taper", 1.3)*crossingS, 0.4/dominantHz)
+	var windows []Window
+	for _, longer := range []float64{1, 2} {
+		windows = append(windows, Window{min(Tune("rate", 10)*dominantHz, mostTaperSamples/(longer*taperS)), longer * taperS})
+	}
+	return windows
+}
+
+// samples is how many it takes for the taper to fall to 1/400.
+func (w Window) samples() int { return int(math.Ceil(6 * w.TaperS * w.RateHz)) }
+
+// Matcher holds the references' response over the plate. It is safe for concurrent use.
+type Matcher struct {
+	Window
+	Gains []float64 // each sensor's sensitivity; 0 for one that the references did not hear
+	Data  field.Data
+
+	once  sync.Once
+	field *field.Field
+}
+
+// Without returns the matcher less some places, with all else as it was fitted.
+func (m *Matcher) Without(drop func(panel.Point) bool) *Matcher {
+	return &Matcher{Window: m.Window, Gains: m.Gains, Data: m.Data.Without(drop)}
+}
+
+// response sets dst to the references' samples at a point, sensor after sensor.
+func (m *Matcher) response(dst []float64, at panel.Point) []float64 {
+	m.once.Do(func() { m.field = m.Data.Condition() })
+	m.field.At(dst, at)
+	return dst
+}
+
+// banded is a hit's signal in a window's band. Rows are nil for sensors left out.
+type banded struct {
+	Window
+	signal *arrival.Signal
+	rows   [][]float64
+}
+
+func (w Window) band(s *arrival.Signal) banded {
+	b := banded{w, s, make([][]float64, len(s.Volts))}
+	for j := range b.rows {
+		if s.LeftOut[j] == "" {
+			b.rows[j] = s.Band(j, w.RateHz/Tune("hp", 20), w.RateHz/4)
+		}
+	}
+	return b
+}
+
+// index returns where a window's sample lies in the signal. The window starts
+// some samples before the contact, and time runs slower by a stretch.
+func (b banded) index(sample int, contactUS, lead, stretch float64) float64 {
+	return ((contactUS-b.signal.StartUS)/1e6 + (float64(sample)-lead)*(1+stretch)/b.RateHz) * b.signal.RateHz
+}
+
+// cut returns the tapered samples, sensor after sensor, each divided by its gain.
+func (b banded) cut(contactUS, lead, stretch float64, gains []float64) []float64 {
+	n := b.samples()
+	samples := make([]float64, len(b.rows)*n)
+	for t := range n {
+		at, taper := b.index(t, contactUS, lead, stretch), math.Exp(-float64(t)/(b.TaperS*b.RateHz))
+		for j, row := range b.rows {
+			if row != nil && gains[j] != 0 {
+				samples[j*n+t] = taper * cubic(row, at) / gains[j]
+			}
+		}
+	}
+	return samples
+}
+
+// cubic interpolates by a Catmull–Rom spline, whose slope is continuous. Beyond its ends, x is zero.
+func cubic(x []float64, at float64) float64 {
+	if !(at >= 1 && at < float64(len(x)-2)) {
+		return 0
+	}
+	i := int(at)
+	t, a, b, c, d := at-float64(i), x[i-1], x[i], x[i+1], x[i+2]
+	return b + t/2*(c-a+t*(2*a-5*b+4*c-d+t*(3*(b-c)+d-a)))
+}

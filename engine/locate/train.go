@@ -1,0 +1,248 @@
+package locate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"panelwatch/engine/arrival"
+	"panelwatch/engine/dsp"
+	"panelwatch/engine/gauss"
+	"panelwatch/engine/impact"
+	"panelwatch/engine/locate/bima"
+	"panelwatch/engine/locate/match"
+	"panelwatch/engine/locate/travel"
+	"panelwatch/engine/panel"
+	"panelwatch/engine/parallel"
+)
+
+// The number of places that references may have been struck at. Training is cubic in it.
+const (
+	MinPlaces = 4
+	MaxPlaces = 1000
+)
+
+// example is a reference as the stages hear it.
+type example struct {
+	hit
+	name       string
+	at         panel.Point
+	dominantHz float64
+}
+
+// training is one pass over some examples.
+type training struct {
+	*Locator
+	ctx      context.Context
+	examples []example
+	folds    []fold
+	trials   []trial // one an example
+}
+
+// Train learns a panel from its references. progress may be nil.
+func Train(ctx context.Context, p *panel.Panel, references []impact.Reference, progress func(done, total int)) (*Locator, *Report, error) {
+	t, report := &training{Locator: &Locator{Panel: p}, ctx: ctx}, &Report{}
+	steps := []func() error{
+		func() error { return t.hearAll(references, report) },
+		t.fitMap,
+		func() error { return t.dropMislabelled(report) },
+		t.fitPaper,
+		t.fitMatch,
+	}
+	for done, step := range steps {
+		if progress != nil {
+			progress(done, len(steps))
+		}
+		if err := step(); ctx.Err() != nil {
+			return nil, nil, ctx.Err()
+		} else if err != nil {
+			return nil, nil, err
+		}
+	}
+	t.Trust = learnTrust(t.sampled(), t.floorMM())
+	t.Trust.PaperBest = t.errorMM(opinions.byPaper) < t.errorMM(t.answer)
+	t.describe(report)
+	return t.Locator, report, nil
+}
+
+// floorMM is the least error that an ellipse claims: no hit is aimed better.
+func (t *training) floorMM() float64 { return math.Hypot(t.Panel.WidthMM, t.Panel.HeightMM) / 1000 }
+
+// hearAll picks every reference's arrivals, at the band that is usual among them.
+func (t *training) hearAll(references []impact.Reference, report *Report) error {
+	dominantHz := parallel.Map(t.ctx, references, func(r impact.Reference) float64 {
+		if r.Capture == nil {
+			return math.NaN()
+		}
+		return arrival.DominantHz(r.Capture, t.Panel)
+	})
+	if usual := dsp.Median(dominantHz); usual > 0 {
+		t.BandHz = usual
+	}
+	hits := parallel.Map(t.ctx, references, func(r impact.Reference) hit {
+		switch {
+		case r.Capture != nil:
+			return t.hear(r.Capture, t.BandHz, t.uses)
+		case t.BandHz > 0:
+			return hit{picks: slices.Repeat(travel.Picks{r.ArrivalUS}, len(arrival.Pickers))}
+		}
+		return hit{picks: travel.Picks{r.ArrivalUS}}
+	})
+	for i, r := range references {
+		if slices.ContainsFunc(hits[i].picks, func(row []float64) bool { return arrival.Count(row) >= panel.MinSensors }) {
+			t.examples = append(t.examples, example{hits[i], r.Name, r.At, dominantHz[i]})
+		} else {
+			report.Unused = append(report.Unused, Unused{r.Name, "fewer than three sensors have an arrival"})
+		}
+	}
+	return nil
+}
+
+// fitMap fits the travel-time map, and tries it on every example.
+func (t *training) fitMap() (err error) {
+	t.Places = nil
+	examples, seen := make([]travel.Example, len(t.examples)), map[panel.Point]bool{}
+	for i, e := range t.examples {
+		if examples[i] = (travel.Example{At: e.at, Picks: e.picks}); !seen[e.at] {
+			seen[e.at], t.Places = true, append(t.Places, e.at)
+		}
+	}
+	switch count := len(t.Places); {
+	case count < MinPlaces:
+		return fmt.Errorf("the usable references lie at %d places, and a model needs %d; tap a grid of nine or more", count, MinPlaces)
+	case count > MaxPlaces:
+		return fmt.Errorf("the references lie at %d places, more than the %d allowed; keep an even spread of them", count, MaxPlaces)
+	case inOneLine(t.Places):
+		return errors.New("the references all lie along one line; tap a grid that covers the panel both ways")
+	}
+	if t.Map, err = travel.Fit(t.Panel, examples); err != nil {
+		return err
+	}
+	t.folds, t.trials = t.makeFolds(), make([]trial, len(t.examples))
+	parallel.Each(t.ctx, t.folds, func(f fold) {
+		rest := t.Map.Without(f.holds)
+		for _, i := range f.examples {
+			t.trials[i] = trial{opinions{Mapped: rest.Locate(t.examples[i].picks)}, t.examples[i].at}
+		}
+	})
+	return nil
+}
+
+// dropMislabelled refits without the examples that the others place surely, and far, from their label.
+func (t *training) dropMislabelled(report *Report) error {
+	const farther, unlikely, mostShare = 8, 50, 0.2
+	scale := learnTrust(t.sampled(), t.floorMM()).Map
+	limitMM := max(farther*dsp.Median(t.errorsMM(opinions.byMap)), 20*t.floorMM())
+	var kept []example
+	var dropped []Unused
+	for i, e := range t.examples {
+		if mapped := t.trials[i].Mapped; mapped != nil {
+			heard := panel.PointAt(mapped.Mean)
+			if offMM := heard.DistanceMM(e.at); offMM > limitMM && scale.of(mapped.Normal).Mahalanobis2(e.at.XY()) > unlikely {
+				dropped = append(dropped, Unused{e.name, fmt.Sprintf("labelled x %.0f, y %.0f mm, but heard %.0f mm away, at x %.0f, y %.0f; check its label",
+					e.at.XMM, e.at.YMM, offMM, heard.XMM, heard.YMM)})
+				continue
+			}
+		}
+		kept = append(kept, e)
+	}
+	if len(dropped) == 0 || float64(len(dropped)) > mostShare*float64(len(t.examples)) {
+		return nil
+	}
+	t.examples, report.Unused = kept, append(report.Unused, dropped...)
+	return t.fitMap()
+}
+
+// fitPaper fits BIMA on whichever of the paper's pickers serves it best.
+func (t *training) fitPaper() (err error) {
+	least := math.Inf(1)
+	for k := range t.examples[0].picks {
+		if p := arrival.Pickers[k]; p.AIC || p.Level != arrival.PaperLevel {
+			continue
+		}
+		rows, at := make([][]float64, len(t.examples)), make([]panel.Point, len(t.examples))
+		for i, e := range t.examples {
+			rows[i], at[i] = e.picks[k], e.at
+		}
+		var model *bima.Model
+		if model, err = bima.Fit(rows, at, bima.Options{}); err != nil {
+			continue
+		}
+		rival := t.retry(func(f fold) func(int, *trial) {
+			l := Locator{Picker: k, Paper: model.Without(f.holds)}
+			return func(i int, trial *trial) { trial.Paper = l.askPaper(t.examples[i].hit, trial.Mapped) }
+		})
+		if errorMM := rival.errorMM(opinions.byPaper); errorMM < least {
+			least, t.Picker, t.Paper, t.trials = errorMM, k, model, rival.trials
+		}
+	}
+	if t.Paper != nil {
+		return nil
+	}
+	return err
+}
+
+// fitMatch adds waveform matching if, in some window, it improves the answer.
+func (t *training) fitMatch() error {
+	const unlike, mostExamples, clearGain = 1.4, 200, 0.9
+	var alike []match.Example
+	for _, e := range t.examples {
+		if ratio := e.dominantHz / t.BandHz; ratio < unlike && ratio > 1/unlike {
+			alike = append(alike, match.Example{At: e.at, Signal: e.signal, ContactUS: t.Map.ContactUS(e.picks, e.at)})
+		}
+	}
+	alike = slices.DeleteFunc(alike, func(e match.Example) bool { return math.IsNaN(e.ContactUS) })
+	alike = evenly(alike, func(e match.Example) panel.Point { return e.At }, mostExamples)
+	if len(alike) < len(t.Places)*2/3 {
+		return nil
+	}
+	mapMM := t.errorMM(opinions.byMap)
+	least := mapMM * match.Tune("keep", 1.0)
+	for _, window := range match.Windows(t.BandHz, t.Map.CrossingS()) {
+		matcher := match.Fit(t.Map.Data.Layout, window, alike)
+		rival := t.retry(func(f fold) func(int, *trial) {
+			l := Locator{Map: t.Map, Match: matcher.Without(f.holds)}
+			return func(i int, trial *trial) {
+				if trial.Matched = nil; len(l.Match.Data.Places) > 0 {
+					trial.Matched = l.askMatch(t.examples[i].hit, trial.Mapped)
+				}
+			}
+		})
+		rival.Trust = learnTrust(rival.sampled(), t.floorMM())
+		errorMM := rival.errorMM(rival.answer)
+		if match.Tune("v", 0) > 0 {
+			fmt.Printf("  window %+v map %.2f match %.2f fused %.2f %+v\n", window, mapMM, rival.errorMM(opinions.byMatch), errorMM, matcher.Data.Hyper)
+		}
+		if errorMM < least {
+			// A longer window holds more reflections, which change with the supports, so it must be clearly better.
+			least, t.Match, t.trials = clearGain*errorMM, matcher, rival.trials
+		}
+	}
+	return nil
+}
+
+// evenly returns about limit items, with at least one at each place and as many at one as at another.
+func evenly[T any](items []T, place func(T) panel.Point, limit int) (kept []T) {
+	byPlace := map[panel.Point][]T{}
+	for _, item := range items {
+		byPlace[place(item)] = append(byPlace[place(item)], item)
+	}
+	each := max(limit/max(len(byPlace), 1), 1)
+	for _, item := range items {
+		kept = append(kept, dsp.Sample(byPlace[place(item)], each)...)
+		delete(byPlace, place(item))
+	}
+	return kept
+}
+
+// inOneLine reports whether places spread less than a fiftieth as far one way as the other.
+func inOneLine(places []panel.Point) bool {
+	parts, weights := make([]gauss.Normal, len(places)), make([]float64, len(places))
+	for i, place := range places {
+		parts[i].Mean, weights[i] = place.XY(), 1/float64(len(places))
+	}
+	major, minor, _ := panel.EstimateOf(gauss.Mix(weights, parts)).Ellipse90()
+	return minor < major/50
+}

@@ -1,0 +1,198 @@
+package travel
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"panelwatch/engine/dsp"
+	"panelwatch/engine/locate/field"
+	"panelwatch/engine/panel"
+)
+
+// Example is a reference's place and picks.
+type Example struct {
+	At    panel.Point
+	Picks Picks
+}
+
+// Fit learns a map, with the pickers that follow the geometry best.
+func Fit(p *panel.Panel, examples []Example) (*Map, error) {
+	const mostTerms, worseBy, sample = 5, 2.5, 100
+	m := newMap(p)
+	m.SpeedSpread = 0.06 // temperature and the impactor change the speed by this much
+
+	few := dsp.Sample(examples, sample)
+	var fits []geometry
+	for picker := range examples[0].Picks {
+		if g, ok := fitGeometry(m.Data.Sensors, few, picker); ok {
+			fits = append(fits, g)
+		}
+	}
+	if len(fits) == 0 {
+		return nil, errors.New("the references do not reach far sensors later than near ones; check that the positions in the manifest and in panel.toml, and the order of the channels, are right")
+	}
+	slices.SortStableFunc(fits, func(a, b geometry) int { return cmp.Compare(a.errorMM, b.errorMM) })
+	m.Data.Anisotropy = fits[0].anisotropy
+	for _, g := range fits[:min(mostTerms, len(fits))] {
+		if g.errorMM <= worseBy*fits[0].errorMM {
+			m.Terms = append(m.Terms, Term{Picker: g.picker, SlownessUSPerMM: g.slownessUSPerMM})
+		}
+	}
+
+	// Each hit's moment is judged against the field, which is judged from them all.
+	var f *field.Field
+	for round := range 3 {
+		m.Data.Places = m.residuals(examples, f)
+		switch round {
+		case 0:
+			m.Data.Hyper = m.Data.Guess()
+		case 1:
+			m.Data.Hyper = m.Data.Tune()
+		}
+		f = m.Data.Condition()
+	}
+	floorMM := m.diagonalMM() / 2000 // no hit is placed or timed better than this
+	for k := range m.Terms {
+		m.Terms[k].VarianceMM2 = f.Scales[k]*m.usualVariance() + floorMM*floorMM
+	}
+	return m, nil
+}
+
+// residuals returns what the paths leave of each place's arrivals. Those that
+// are missing, or wildly off, are drawn to the field's shared part.
+func (m *Map) residuals(examples []Example, f *field.Field) []field.Place {
+	const wild = 6 // times the median residual
+	terms := len(m.Terms)
+	at, shared, own := make([]panel.Point, len(examples)), make([][]float64, len(examples)), make([][]float64, len(examples))
+	sizes := make([][]float64, terms)
+	for i, example := range examples {
+		at[i], shared[i], own[i] = example.At, make([]float64, len(m.Data.Sensors)*terms), make([]float64, len(m.Data.Sensors)*terms)
+		if f != nil {
+			f.Shared(shared[i], example.At)
+		}
+		for k, term := range m.Terms {
+			excess := m.excessMM(example.Picks, term, example.At)
+			for j := range excess {
+				excess[j] -= shared[i][j*terms+k]
+			}
+			moment, _ := centre(excess)
+			for j, mm := range excess {
+				if !math.IsNaN(mm) {
+					own[i][j*terms+k], sizes[k] = mm-moment, append(sizes[k], math.Abs(mm-moment))
+				}
+			}
+		}
+	}
+	for k := range m.Terms {
+		limit := max(wild*dsp.Median(sizes[k]), 2*dsp.Quantile(sizes[k], 0.95))
+		for i := range examples {
+			for c := k; c < len(own[i]); c += terms {
+				own[i][c] = shared[i][c] + min(max(own[i][c], -limit), limit)
+			}
+		}
+	}
+	return field.Pool(at, own)
+}
+
+// centre returns the mean of the values that lie with the rest, ignoring NaN.
+func centre(values []float64) (float64, bool) {
+	median := dsp.Median(values)
+	away := make([]float64, len(values))
+	for j, v := range values {
+		away[j] = math.Abs(v - median)
+	}
+	limit := 4 * dsp.Median(away)
+	var sum, count float64
+	for _, v := range values {
+		if !math.IsNaN(v) {
+			sum, count = sum+min(max(v-median, -limit), limit), count+1
+		}
+	}
+	return median + sum/count, count > 0
+}
+
+// geometry is how well straight paths explain one picker's arrivals.
+type geometry struct {
+	picker          int
+	slownessUSPerMM float64
+	anisotropy      [field.Harmonics]float64
+	errorMM         float64
+}
+
+// fitGeometry regresses arrivals on distance and direction, with Cauchy weights.
+func fitGeometry(sensors []panel.Point, examples []Example, picker int) (geometry, bool) {
+	const unknowns, rounds, usualAnisotropy = 1 + field.Harmonics, 6, 0.05
+	type path struct {
+		values [unknowns + 1]float64 // the regressors, then the arrival
+		weight float64
+	}
+	var hits [][]path
+	for _, example := range examples {
+		var paths []path
+		for j, us := range example.Picks[picker] {
+			if mm, d := (field.Layout{Sensors: sensors}).Path(example.At, j); !math.IsNaN(us) {
+				paths = append(paths, path{[...]float64{mm, mm * d[0], mm * d[1], mm * d[2], mm * d[3], us}, 1})
+			}
+		}
+		if len(paths) >= panel.MinSensors {
+			hits = append(hits, paths)
+		}
+	}
+	if 2*len(hits) <= len(examples) {
+		return geometry{}, false
+	}
+
+	solution, errorUS, ridge := mat.NewVecDense(unknowns, nil), 0.0, 1e6
+	for range rounds {
+		normal, right := mat.NewDense(unknowns, unknowns, nil), make([]float64, unknowns)
+		for _, paths := range hits {
+			var mean [unknowns + 1]float64
+			var total float64
+			for _, p := range paths {
+				floats.AddScaled(mean[:], p.weight, p.values[:])
+				total += p.weight
+			}
+			for i := range paths {
+				p := &paths[i]
+				floats.AddScaled(p.values[:], -1/total, mean[:])
+				floats.AddScaled(right, p.weight*p.values[unknowns], p.values[:unknowns])
+				for row := range unknowns {
+					floats.AddScaled(normal.RawRowView(row), p.weight*p.values[row], p.values[:unknowns])
+				}
+			}
+		}
+		for h := 1; h < unknowns; h++ {
+			normal.Set(h, h, normal.At(h, h)+ridge)
+		}
+		if solution.SolveVec(normal, mat.NewVecDense(unknowns, right)) != nil || solution.AtVec(0) <= 0 {
+			return geometry{}, false
+		}
+		var sizes []float64
+		off := func(p path) float64 {
+			return math.Abs(p.values[unknowns] - floats.Dot(p.values[:unknowns], solution.RawVector().Data))
+		}
+		for _, paths := range hits {
+			for _, p := range paths {
+				sizes = append(sizes, off(p))
+			}
+		}
+		// The upper quartile, so that a picker which often blunders ranks low.
+		errorUS = dsp.Quantile(sizes, 0.75) + 1e-6
+		for _, paths := range hits {
+			for i, p := range paths {
+				z := off(p) / (2 * errorUS)
+				paths[i].weight = 1 / (1 + z*z)
+			}
+		}
+		z := errorUS / solution.AtVec(0) / usualAnisotropy
+		ridge = z * z
+	}
+	g := geometry{picker: picker, slownessUSPerMM: solution.AtVec(0), errorMM: errorUS / solution.AtVec(0)}
+	floats.ScaleTo(g.anisotropy[:], 1/g.slownessUSPerMM, solution.RawVector().Data[1:])
+	return g, true
+}

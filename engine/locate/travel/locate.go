@@ -1,0 +1,168 @@
+package travel
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"panelwatch/engine/arrival"
+	"panelwatch/engine/gauss"
+	"panelwatch/engine/panel"
+)
+
+// Answer is where the arrivals put a hit. Its covariance is yet to be calibrated.
+type Answer struct {
+	gauss.Normal
+	Misfit  float64 // the cost for each arrival; about 0.5 for a hit like the references
+	BadPick int     // the sensor that most pickers left out, or -1
+}
+
+// search is one hit's evidence against a map.
+type search struct {
+	*Map
+	evidence []*evidence
+	arrivals float64 // the mean number for a picker
+}
+
+// newSearch keeps the pickers that timed enough sensors, and nearly as many as any other did.
+func (m *Map) newSearch(picks Picks) *search {
+	m.prepare()
+	s, most := &search{Map: m}, panel.MinSensors
+	for k, term := range m.Terms {
+		row := picks[term.Picker]
+		e := &evidence{
+			column: k, stride: len(m.Terms), mm: make([]float64, len(row)), weights: make([]float64, len(row)),
+			varianceMM2: term.VarianceMM2, speedSpread: m.SpeedSpread,
+		}
+		for j, us := range arrival.TDOA(row) {
+			if !math.IsNaN(us) {
+				e.mm[j], e.weights[j] = us/term.SlownessUSPerMM, 1
+				e.count++
+			}
+		}
+		s.evidence, most = append(s.evidence, e), max(most, e.count)
+	}
+	s.evidence = slices.DeleteFunc(s.evidence, func(e *evidence) bool { return e.count < max(panel.MinSensors, most*2/3) })
+	for _, e := range s.evidence {
+		s.arrivals += float64(e.count) / float64(len(s.evidence))
+	}
+	return s
+}
+
+// Locate returns the best place on the plate, or nil if too few sensors have an arrival.
+func (m *Map) Locate(picks Picks) *Answer {
+	s := m.newSearch(picks)
+	if len(s.evidence) == 0 {
+		return nil
+	}
+	const rivals, hopeless = 3, 8
+	dips := m.mesh.dips(s.cost, rivals)
+	if len(dips) == 0 {
+		return nil
+	}
+	s.trustAt(dips[0].at)
+	var modes []gauss.Normal
+	var logWeights, costs []float64
+	for _, d := range dips {
+		if d.cost > dips[0].cost+hopeless {
+			break
+		}
+		mode, cost := s.descend(d.at)
+		if !slices.ContainsFunc(modes, func(known gauss.Normal) bool { return known.Mahalanobis2(mode.Mean) < 1 }) {
+			modes, costs, logWeights = append(modes, mode), append(costs, cost), append(logWeights, math.Log(mode.Cov.Det())/2-cost)
+		}
+	}
+	best := floats.MaxIdx(logWeights)
+	a := &Answer{Normal: gauss.Normal{Mean: modes[best].Mean}, Misfit: costs[best] / s.arrivals}
+	// Where another place explains the arrivals too, the ellipse reaches towards it.
+	total := floats.LogSumExp(logWeights)
+	for i, mode := range modes {
+		a.Cov = a.Cov.Plus(mode.Cov.Plus(gauss.Outer(a.Offset(mode.Mean))).Scaled(math.Exp(logWeights[i] - total)))
+	}
+	a.BadPick = s.badPick(panel.PointAt(a.Mean))
+	return a
+}
+
+// trustAt weighs each sensor by how well the references cover its path from a point.
+func (s *search) trustAt(at panel.Point) {
+	if s.field == nil {
+		return
+	}
+	usual := s.usualVariance()
+	for j, variance := range s.field.Variance(at) {
+		for _, e := range s.evidence {
+			e.weights[j] *= usual / variance
+		}
+	}
+}
+
+// usualVariance is the field's relative variance that a Term's stands for.
+func (m *Map) usualVariance() float64 { return m.Data.Noise + m.Data.Local/10 }
+
+// cost is the mean over the pickers, not the sum, since they all read the same signal.
+func (s *search) cost(expected []float64) (sum float64) {
+	for _, e := range s.evidence {
+		sum += e.fit(expected).cost
+	}
+	return sum / float64(len(s.evidence))
+}
+
+// descend finds the nearest minimum of the cost by Gauss–Newton steps.
+func (s *search) descend(at panel.Point) (gauss.Normal, float64) {
+	const steps, halvings = 20, 5
+	closeMM := s.diagonalMM() / 1e4
+	expected := s.expected(at)
+	cost := s.cost(expected)
+	var cov gauss.Sym
+	for range steps {
+		var step [2]float64
+		cov, step = s.step(at, expected)
+		from := at
+		for range halvings {
+			next := panel.Point{XMM: min(max(at.XMM+step[0], 0), s.Size.XMM), YMM: min(max(at.YMM+step[1], 0), s.Size.YMM)}
+			there := s.expected(next)
+			if c := s.cost(there); c < cost {
+				at, expected, cost = next, there, c
+				break
+			}
+			floats.Scale(0.5, step[:])
+		}
+		if at.DistanceMM(from) < closeMM {
+			break
+		}
+	}
+	return gauss.Normal{Mean: at.XY(), Cov: cov}, cost
+}
+
+func (s *search) step(at panel.Point, expected []float64) (cov gauss.Sym, step [2]float64) {
+	const nudgeMM = 0.01
+	along := [2][]float64{s.expected(panel.Point{XMM: at.XMM + nudgeMM, YMM: at.YMM}), s.expected(panel.Point{XMM: at.XMM, YMM: at.YMM + nudgeMM})}
+	for _, slope := range along {
+		floats.Sub(slope, expected)
+		floats.Scale(1/nudgeMM, slope)
+	}
+	// With no evidence at all, the hit is still somewhere on the plate.
+	curvature := gauss.Sym{XX: 12 / (s.Size.XMM * s.Size.XMM), YY: 12 / (s.Size.YMM * s.Size.YMM)}
+	var downhill [2]float64
+	share := 1 / float64(len(s.evidence))
+	for _, e := range s.evidence {
+		c, d := e.pull(e.fit(expected), expected, along)
+		curvature = curvature.Plus(c.Scaled(share))
+		floats.AddScaled(downhill[:], share, d[:])
+	}
+	cov = curvature.Inverse()
+	return cov, cov.Times(downhill)
+}
+
+func (s *search) badPick(at panel.Point) int {
+	expected, votes := s.expected(at), make([]int, len(s.Data.Sensors))
+	for _, e := range s.evidence {
+		if j := e.fit(expected).skipped; j >= 0 {
+			if votes[j]++; 2*votes[j] > len(s.evidence) {
+				return j
+			}
+		}
+	}
+	return -1
+}

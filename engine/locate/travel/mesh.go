@@ -1,0 +1,59 @@
+package travel
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"panelwatch/engine/panel"
+)
+
+// mesh is the expected arrivals at the nodes of a coarse grid, from which searches start.
+type mesh struct {
+	columns  int
+	nodes    []panel.Point
+	expected [][]float64
+}
+
+func newMesh(m *Map) *mesh {
+	const nodes = 400
+	stepMM := math.Sqrt(m.Size.XMM * m.Size.YMM / nodes)
+	columns := min(int(m.Size.XMM/stepMM), nodes) + 1
+	rows := min(int(m.Size.YMM/stepMM), nodes) + 1
+	grid := &mesh{columns: columns}
+	for row := range rows {
+		for column := range columns {
+			at := panel.Point{XMM: m.Size.XMM * (float64(column) + 0.5) / float64(columns), YMM: m.Size.YMM * (float64(row) + 0.5) / float64(rows)}
+			grid.nodes, grid.expected = append(grid.nodes, at), append(grid.expected, m.expected(at))
+		}
+	}
+	return grid
+}
+
+// dip is a node that costs no more than its neighbours.
+type dip struct {
+	at   panel.Point
+	cost float64
+}
+
+// dips returns the deepest few dips of a cost, the deepest first.
+func (g *mesh) dips(cost func(expected []float64) float64, count int) []dip {
+	costs := make([]float64, len(g.nodes))
+	for i, expected := range g.expected {
+		costs[i] = cost(expected)
+	}
+	var dips []dip
+	for i, here := range costs {
+		row, column, lowest := i/g.columns, i%g.columns, true
+		for r := max(row-1, 0); r <= min(row+1, len(costs)/g.columns-1); r++ {
+			for c := max(column-1, 0); c <= min(column+1, g.columns-1); c++ {
+				lowest = lowest && here <= costs[r*g.columns+c]
+			}
+		}
+		if lowest {
+			dips = append(dips, dip{g.nodes[i], here})
+		}
+	}
+	slices.SortStableFunc(dips, func(a, b dip) int { return cmp.Compare(a.cost, b.cost) })
+	return dips[:min(count, len(dips))]
+}
