@@ -46,7 +46,7 @@ func (l *List) Hit(hit *impact.Impact, now time.Time) {
 	}
 	if a := l.groupFor(hit); a != nil {
 		a.Hits++
-		a.LatestID = hit.ID
+		a.LatestID, l.joined[a.ID] = hit.ID, hit
 		l.announce(Updated, *a, hit, now)
 		l.bouncing = bounce{hit, a.ID, hit.TimeS}
 		return
@@ -57,7 +57,7 @@ func (l *List) Hit(hit *impact.Impact, now time.Time) {
 
 // RecordOutcome takes an impact off the to-inspect list.
 func (l *List) RecordOutcome(outcome Outcome) {
-	if i := l.toInspectIndex(outcome.ImpactID); i >= 0 {
+	if i := slices.IndexFunc(l.ToInspect, func(hit *impact.Impact) bool { return hit.ID == outcome.ImpactID }); i >= 0 {
 		l.ToInspect = slices.Delete(l.ToInspect, i, i+1)
 		l.ToInspectCount--
 	}
@@ -113,10 +113,6 @@ func (l *List) awaitInspection(hit *impact.Impact) {
 	l.ToInspect = slices.Insert(l.ToInspect, i, hit)
 	l.ToInspect = l.ToInspect[:min(len(l.ToInspect), MaxToInspect)]
 	l.ToInspectCount++
-}
-
-func (l *List) toInspectIndex(impactID int64) int {
-	return slices.IndexFunc(l.ToInspect, func(hit *impact.Impact) bool { return hit.ID == impactID })
 }
 
 // WorstFirst orders impacts by class, and the newest first within a class.

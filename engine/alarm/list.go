@@ -20,12 +20,13 @@ type List struct {
 	Memory
 	events    []Event
 	bouncing  bounce
-	shelfEnds time.Time // with the monotonic reading that Shelf.Until loses
+	joined    map[int64]*impact.Impact // by alarm: the newest hit to join it, rebounds apart
+	shelfEnds time.Time                // with the monotonic reading that Shelf.Until loses
 }
 
 // NewList returns a list that carries on from memory, which may be zero.
 func NewList(memory Memory) *List {
-	l := &List{Memory: memory}
+	l := &List{Memory: memory, joined: map[int64]*impact.Impact{}}
 	if l.Shelf != nil {
 		l.shelfEnds = l.Shelf.Until
 	}
@@ -74,7 +75,7 @@ func (l *List) Clear(kind Kind, subject string, now time.Time) {
 // raises a new alarm; zero means that the viewer saw them all.
 func (l *List) Acknowledge(ids []int64, lastSeen int64, by Signature) int {
 	signed := 0
-	var unseen []Alarm
+	var unseen []*impact.Impact
 	for i := range l.Open {
 		a := &l.Open[i]
 		if a.Ack != nil || !slices.Contains(ids, a.ID) {
@@ -83,15 +84,14 @@ func (l *List) Acknowledge(ids []int64, lastSeen int64, by Signature) int {
 		a.Ack = &by
 		signed++
 		l.emit(Event{Change: Acknowledged, Alarm: new(*a)}, by.At)
-		if lastSeen > 0 && a.LatestID > max(lastSeen, a.ImpactID) {
-			unseen = append(unseen, *a)
+		if hit := l.joined[a.ID]; hit != nil && lastSeen > 0 && hit.ID > lastSeen {
+			unseen = append(unseen, hit)
 		}
+		delete(l.joined, a.ID)
 	}
 	l.sweep()
-	for _, a := range unseen {
-		if i := l.toInspectIndex(a.LatestID); i >= 0 {
-			l.raise(hitAlarm(l.ToInspect[i]), l.ToInspect[i], by.At)
-		}
+	for _, hit := range unseen {
+		l.raise(hitAlarm(hit), hit, by.At)
 	}
 	return signed
 }

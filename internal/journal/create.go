@@ -26,7 +26,7 @@ func Create(path string, run Run) (_ *Writer, err error) {
 	if err := touch(path); err != nil {
 		return nil, fmt.Errorf("cannot write the journal %s: %w; name another with --journal", path, errors.Unwrap(err))
 	}
-	w := &Writer{run: run, published: map[string]int64{}, maxSafeBytes: maxSafeBytes}
+	w := &Writer{path: path, run: run, published: map[string]int64{}, maxSafeBytes: maxSafeBytes}
 	// FULL syncs each commit, so that what was shown also survives a power cut.
 	if w.db, err = connect(path, "busy_timeout(2000)", "synchronous(FULL)", "journal_size_limit(16777216)"); err != nil {
 		return nil, err
@@ -43,9 +43,11 @@ func Create(path string, run Run) (_ *Writer, err error) {
 	if w.lock, err = lock(path); err != nil {
 		return nil, err
 	}
+	w.spendReserve() // one that a crash left
 	if err := w.begin(path); err != nil {
 		return nil, err
 	}
+	w.keepReserve()
 	return w, nil
 }
 

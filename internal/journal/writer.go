@@ -1,10 +1,12 @@
 package journal
 
 import (
+	"cmp"
 	"database/sql"
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"sync"
 	"time"
@@ -27,7 +29,7 @@ const (
 
 // Writer adds to a journal. What it cannot store it holds in memory, serves
 // from there, and stores when it can. One goroutine at a time calls Append,
-// Beat, Holding and Close; any may call the rest.
+// Beat, Room, Holding and Close; any may call the rest.
 type Writer struct {
 	*Reader
 
@@ -36,12 +38,14 @@ type Writer struct {
 	Memory   alarm.Memory
 	Recent   []*impact.Impact
 
+	path         string
 	db           *sql.DB
 	lock         *flock.Flock
 	run          Run
 	safeBytes    int64
 	maxSafeBytes int64
 	failure      error
+	full         bool // the reserve is spent, and what room is left is for results
 
 	mu        sync.Mutex // guards changes to the fields below; never held over the disk
 	events    []alarm.Event
@@ -68,8 +72,8 @@ func (w *Writer) Append(events []alarm.Event, capture *wave.Capture) error {
 	case backlog: // Beat tries again, so that alerts do not wait on a failing disk
 	case w.failure == nil:
 		w.failure = w.flush()
-	default: // results still fit where waveforms did not
-		_ = w.store(len(w.events), 0)
+	default: // results may still fit where waveforms did not
+		w.failure = cmp.Or(w.store(len(w.events), 0), w.failure)
 	}
 	return w.failure
 }
@@ -80,6 +84,9 @@ func (w *Writer) Beat(now time.Time) error {
 	w.mu.Lock()
 	published := maps.Clone(w.published)
 	w.mu.Unlock()
+	if w.full {
+		w.keepReserve()
+	}
 	flushed := w.flush()
 	w.failure = w.transact(func(b *batch) {
 		// A run with events still held must not vouch for the time that they cover.
@@ -90,9 +97,10 @@ func (w *Writer) Beat(now time.Time) error {
 			b.exec(`REPLACE INTO published VALUES (?, ?)`, broker, id)
 		}
 	})
-	if flushed != nil {
-		w.failure = flushed
+	if w.failure != nil {
+		w.spendReserve()
 	}
+	w.failure = cmp.Or(flushed, w.failure)
 	return w.failure
 }
 
@@ -102,7 +110,7 @@ func (w *Writer) Holding() bool { return len(w.events) > 0 }
 // Close ends the run. It is an error if anything is still held in memory.
 func (w *Writer) Close(now time.Time) error {
 	w.run.Stopped = true
-	if err := w.Beat(now); err != nil {
+	if err := w.Beat(now); len(w.events)+len(w.waveforms) > 0 {
 		_ = w.release()
 		return fmt.Errorf("%d events and %d waveforms could not be stored in %s: %w", len(w.events), len(w.waveforms), w.path, err)
 	}
@@ -119,6 +127,7 @@ func (w *Writer) release() error {
 	}
 	err := w.db.Close()
 	if w.lock != nil {
+		_ = os.Remove(w.reservePath())
 		err = errors.Join(err, w.lock.Unlock())
 	}
 	return err
@@ -126,7 +135,7 @@ func (w *Writer) release() error {
 
 // flush stores all that is held, results before waveforms.
 func (w *Writer) flush() error {
-	if len(w.events) <= pageRows && len(w.waveforms) == 1 && w.store(len(w.events), 1) == nil {
+	if !w.full && len(w.events) <= pageRows && len(w.waveforms) == 1 && w.store(len(w.events), 1) == nil {
 		return nil
 	}
 	for len(w.events) > 0 {
@@ -134,10 +143,13 @@ func (w *Writer) flush() error {
 			return err
 		}
 	}
-	for len(w.waveforms) > 0 {
-		if err := w.store(0, 1); err != nil {
+	for len(w.waveforms) > 0 && !w.full {
+		if err := w.store(0, 1); err != nil && !w.full {
 			return err
 		}
+	}
+	if w.full {
+		return ErrFull
 	}
 	return nil
 }
@@ -160,8 +172,12 @@ func (w *Writer) store(events, waveforms int) error {
 		}
 	})
 	if err != nil {
+		spent := w.spendReserve()
 		// A checkpoint lets the next transaction reuse the log's room from its start.
 		_, _ = w.db.Exec(`PRAGMA wal_checkpoint(PASSIVE)`)
+		if spent && waveforms == 0 {
+			return w.store(events, 0)
+		}
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()

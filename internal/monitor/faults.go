@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 	"panelwatch/engine/alarm"
 	"panelwatch/engine/health"
+	"panelwatch/internal/journal"
 )
 
 // The subjects of the monitor's own faults.
@@ -17,6 +19,7 @@ const (
 	subjectRestart = "restart"
 	subjectStream  = "stream"
 	subjectJournal = "journal"
+	subjectFull    = "disk full"
 	subjectDisk    = "disk"
 )
 
@@ -74,8 +77,10 @@ func (m *Monitor) clearFaults(gone func(alarm.Alarm) bool, now time.Time) {
 }
 
 func (m *Monitor) judgeJournal(err error, now time.Time) {
+	full := errors.Is(err, journal.ErrFull)
+	m.setFault(alarm.SystemFault, subjectFull, full, "The journal's disk is full, so waveforms are not being stored; make room", now)
 	text := fmt.Sprintf("The journal cannot be written (%v), so results are held in memory; make room on its disk before stopping", err)
-	m.setFault(alarm.SystemFault, subjectJournal, err != nil, text, now)
+	m.setFault(alarm.SystemFault, subjectJournal, err != nil && !full, text, now)
 }
 
 func (m *Monitor) judgeRoom(now time.Time) {
