@@ -56,7 +56,7 @@ func newWaveforms(hit *impact.Impact, capture *wave.Capture, err error) *wavefor
 func newSketch(capture *wave.Capture, from, to int) sketch {
 	s := sketch{fromS: capture.TimeS(float64(from)), lengthS: float64(to-from) / capture.RateHz}
 	for _, volts := range capture.Volts {
-		ranges, peak := make([]swing, sketchPoints), float32(0)
+		ranges := make([]swing, sketchPoints)
 		// between reads the line that joins the samples, so that a sparse capture is drawn unbroken.
 		between := func(point int) (int, float32) {
 			index, part := math.Modf(float64(from) + float64(point*(to-from))/sketchPoints)
@@ -70,11 +70,26 @@ func newSketch(capture *wave.Capture, from, to int) sketch {
 			for _, sample := range volts[i+1 : j+1] {
 				r = swing{min(r.low, finite(sample)), max(r.high, finite(sample))}
 			}
-			ranges[point], peak = r, max(peak, -r.low, r.high)
+			ranges[point] = r
 		}
-		s.ranges, s.peaks = append(s.ranges, ranges), append(s.peaks, peak)
+		s.ranges, s.peaks = append(s.ranges, ranges), append(s.peaks, sturdyPeak(volts[from:to]))
 	}
 	return s
+}
+
+// sturdyPeak returns the largest magnitude, unless that is a spike of a sample
+// or two, which would flatten the rest of the chart.
+func sturdyPeak(volts []float32) float32 {
+	var first, second, third float32
+	for _, sample := range volts {
+		if size := finite(max(sample, -sample)); size > third {
+			first, second, third = max(first, size), min(first, max(second, size)), min(second, size)
+		}
+	}
+	if first > 4*third {
+		return third
+	}
+	return first
 }
 
 func finite(v float32) float32 {
