@@ -18,7 +18,7 @@ var alarmsScreen = screen{
 		length: func(v *view) int { return len(v.Alarms.Open) },
 		row: func(v *view, index int) (int64, *impact.Impact) {
 			a := v.Alarms.Open[index]
-			return a.ID, v.impactByID(a.ImpactID)
+			return a.ID, v.alarmHit(a)
 		},
 	},
 	badge: func(v *view) span {

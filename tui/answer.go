@@ -16,10 +16,11 @@ const answerRows = 7
 
 // answerLine is one line of the answer. Those of the highest rank go first when room is short.
 type answerLine struct {
-	rank  int
-	label string
-	spans []span
-	draw  func(grid.Area)
+	rank    int
+	label   string
+	spans   []span
+	draw    func(grid.Area)
+	wrapped bool // it continues the line above
 }
 
 // drawAnswer says where the selected impact was, how sure that is, and how hard it was.
@@ -41,7 +42,7 @@ func drawAnswer(a grid.Area, v *view) {
 	top := a.Sub(len(title)+3, 0, a.W-len(title)-4, 1)
 	if blind, _ := v.blindness(); blind != "" && hit.Class == impact.Safe {
 		top.Text(0, 0, " from before "+blind+" ", inkFaint)
-	} else if end := top.Text(0, 0, " "+class.String()+" ", class.fill); end+grid.Width(v.hitTime(hit))+3 <= top.W {
+	} else if end := top.Text(0, 0, " "+class.String()+" ", class.ink); end+grid.Width(v.hitTime(hit))+3 <= top.W {
 		top.TextRight(0, " "+v.hitTime(hit)+" ", inkFaint)
 	}
 
@@ -53,6 +54,9 @@ func drawAnswer(a grid.Area, v *view) {
 			if line.rank >= lines[least].rank {
 				least = i
 			}
+		}
+		if lines[least].wrapped { // the line above then overflows, and ends in an ellipsis
+			lines[least-1].spans[0].text += " " + lines[least].spans[0].text
 		}
 		lines = slices.Delete(lines, least, least+1)
 	}
@@ -78,7 +82,7 @@ func answerLines(v *view, hit *impact.Impact, width int) []answerLine {
 	}
 	wrap := func(rank int, label, text string, ink grid.Ink) {
 		for i, line := range grid.Wrap(text, width) {
-			add(rank+2*min(i, 1), label, span{line, ink})
+			lines = append(lines, answerLine{rank: rank + 2*min(i, 1), label: label, spans: []span{{line, ink}}, wrapped: i > 0})
 			label = ""
 		}
 	}
@@ -108,11 +112,11 @@ func answerLines(v *view, hit *impact.Impact, width int) []answerLine {
 		}
 	}
 	add(9, "")
-	wrap(1, "Note", strings.Join(cautions(hit), ", "), inkUnknown)
+	wrap(1, "Note", strings.Join(cautions(hit, impact.NotLocated), ", "), inkUnknown)
 	if !slices.Contains(hit.Flags, impact.Flag(hit.Reason)) {
 		wrap(4, "Why", hit.Reason, inkText)
 	}
-	if hit.File != "" && hit.At.IsZero() {
+	if hit.File != "" && hit.At.IsZero() && v.hitTime(hit) != shortOrigin(hit.File) {
 		add(5, "File", span{shortOrigin(hit.File), inkFaint})
 	}
 	return lines

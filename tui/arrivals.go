@@ -30,10 +30,11 @@ func drawWavesScreen(a grid.Area, v *view) {
 
 // sensorRows is which sensors are shown, and how tall each is, so that panes side by side agree.
 type sensorRows struct {
-	sensors   []int
-	height    int
-	nameWidth int
-	note      string
+	sensors      []int
+	height       int
+	nameWidth    int
+	note         string
+	axisInBorder bool // no other pane shares the bottom border
 }
 
 // newSensorRows shows every sensor or, where they do not fit, those that heard the hit first.
@@ -42,9 +43,6 @@ func newSensorRows(v *view, height int) sensorRows {
 	rows := sensorRows{sensors: make([]int, count), height: max(height/max(count, 1), 1), nameWidth: v.nameWidth()}
 	for i := range rows.sensors {
 		rows.sensors[i] = i
-	}
-	if rows.height > 2 && rows.height*count == height { // keep a row for the time axis
-		rows.height = (height - 1) / count
 	}
 	if count > height && v.hit != nil {
 		slices.SortStableFunc(rows.sensors, func(i, j int) int { return cmp.Compare(tdoaUS(v.hit, i), tdoaUS(v.hit, j)) })
@@ -100,7 +98,7 @@ func drawWaveforms(a grid.Area, v *view, rows sensorRows) {
 		placeholder(pane(a, "Waveforms", ""), text)
 		return
 	}
-	inside := pane(a, fmt.Sprint("Waveforms ", hit.ID), cmp.Or(rows.note, "╎ arrival, "+quantity(s.lengthS, "s")))
+	inside := pane(a, fmt.Sprint("Waveforms ", hit.ID), cmp.Or(rows.note, "╎ arrival; "+quantity(s.lengthS, "s")))
 	const peakWidth = 8
 	plots := inside.Sub(rows.nameWidth+1, 0, inside.W-rows.nameWidth-1-peakWidth, inside.H)
 	strongest := slices.Max(s.peaks)
@@ -116,10 +114,12 @@ func drawWaveforms(a grid.Area, v *view, rows sensorRows) {
 		if read.Clipped {
 			row.TextRight(middle, "clipped", inkUnknown)
 		} else {
-			row.TextRight(middle, quantity(read.PeakVolts, "V"), inkFaint)
+			row.TextRight(middle, quantity(cmp.Or(read.PeakVolts, float64(w.whole.peaks[sensor])), "V"), inkFaint)
 		}
 	}
-	drawTimeAxis(plots.Row(len(rows.sensors)*rows.height), s.fromS-hit.TimeS, s.lengthS)
+	if y := 1 + len(rows.sensors)*rows.height; y < a.H-1 || rows.axisInBorder {
+		drawTimeAxis(a.Sub(rows.nameWidth+3, y, plots.W, 1), s.fromS-hit.TimeS, s.lengthS)
+	}
 }
 
 // drawWaveform draws the wave itself, or in a single row its size.
@@ -130,7 +130,7 @@ func drawWaveform(a grid.Area, s *sketch, sensor int, fullScale float32, ink gri
 			r := s.swingAt(sensor, x, a.W)
 			levels[x] = rowGap * math.Sqrt(float64(max(-r.low, r.high)/fullScale))
 		}
-		drawSparkline(a, levels, func(int) grid.Ink { return ink })
+		drawSparkline(a, levels, ink)
 		return
 	}
 	sheet := newDots(a)
@@ -155,14 +155,14 @@ func drawTimeAxis(a grid.Area, fromS, lengthS float64) {
 	if a.Empty() || !(math.Abs(fromS) < 2*lengthS) {
 		return
 	}
-	step := roundUp(lengthS * 9 / float64(a.W))
+	step := roundUp(lengthS * 10 / float64(a.W))
 	for i := math.Ceil(fromS / step); i*step < fromS+lengthS; i++ {
 		text := "0"
 		if i != 0 {
 			text = quantity(i*step, "s")
 		}
-		if x := whole((i*step - fromS) / lengthS * float64(a.W)); x+grid.Width(text) <= a.W {
-			a.Text(x, 0, text, inkFaint)
+		if x := whole((i*step - fromS) / lengthS * float64(a.W)); x+grid.Width(text)+2 <= a.W {
+			a.Text(x, 0, "╵"+text+" ", inkFaint)
 		}
 	}
 }

@@ -79,7 +79,7 @@ func (v *view) alarmHeadline(waiting []alarm.Alarm) headline {
 		h.details = append(h.details, fmt.Sprintf("+%d more", len(waiting)-1))
 	}
 	when, at := v.clockTime(a.Raised), a.Raised
-	if hit := v.impactByID(a.ImpactID); hit != nil {
+	if hit := v.alarmHit(a); hit != nil {
 		when, at = fmt.Sprintf("impact %d, %s", hit.ID, v.hitTime(hit)), hit.At
 	}
 	h.details = append(h.details, when, v.age(at))
@@ -88,13 +88,17 @@ func (v *view) alarmHeadline(waiting []alarm.Alarm) headline {
 
 // alarmText says what an alarm is about, without its class or kind.
 func (v *view) alarmText(a alarm.Alarm) string {
-	text := a.Text
-	if hit := v.impactByID(a.ImpactID); hit != nil {
+	text, hit := a.Text, v.alarmHit(a)
+	if hit != nil {
 		text = blow(hit)
 	}
 	switch {
-	case a.Hits > 1:
+	case a.LatestID > a.ImpactID && hit != nil:
+		return fmt.Sprintf("%s, last of %d hits", text, a.Hits)
+	case a.LatestID > a.ImpactID:
 		return fmt.Sprintf("%s, first of %d hits", text, a.Hits)
+	case a.Hits > 1:
+		return text + ", " + counted(a.Hits-1, "rebound")
 	case a.Kind != alarm.Hit && !a.Active:
 		return "now over: " + text
 	}
@@ -125,12 +129,12 @@ func alarmLook(a alarm.Alarm) look {
 
 func drawBanner(a grid.Area, v *view) {
 	h := v.headline()
-	a.Fill(' ', h.fill)
+	fillBanner(a, h.fill)
 	// A hit's alarm must not hide that the panel has since gone unwatched.
 	if blind, _ := v.blindness(); blind != "" && blind != h.word {
 		chip, also := "  "+faultLook(blind).String()+"  ", grid.Area{}
 		a, also = a.SplitX(max(a.W-grid.Width(chip), grid.Width(h.String())+2))
-		also.Fill(' ', inkFillFault)
+		fillBanner(also, inkFillFault)
 		also.Text(0, also.H/2, chip, inkFillFault)
 	}
 	line := a.Row(a.H/2).Inset(min(a.H, 2), 0)
@@ -146,5 +150,14 @@ func drawBanner(a grid.Area, v *view) {
 		if detail != "" && x+3+grid.Width(detail)+2 <= line.W {
 			x = line.Text(x+3, 0, detail, h.fill)
 		}
+	}
+}
+
+// fillBanner keeps half a row clear above and below a tall banner.
+func fillBanner(a grid.Area, fill grid.Ink) {
+	a.Fill(' ', fill)
+	if a.H > 1 {
+		a.Row(0).Fill('▄', edgeOf(fill))
+		a.Row(a.H-1).Fill('▀', edgeOf(fill))
 	}
 }

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"math"
+	"slices"
 
 	"github.com/NimbleMarkets/ntcharts/canvas"
 	"github.com/NimbleMarkets/ntcharts/canvas/graph"
@@ -25,9 +26,13 @@ func unit(v float64) float64 {
 	return min(v, 1)
 }
 
-// drawSparkline draws levels from 0 to 1 as columns, the last at the right edge.
-func drawSparkline(a grid.Area, levels []float64, ink func(column int) grid.Ink) {
+// drawSparkline draws a column for each level, from 0 to 1.
+func drawSparkline(a grid.Area, levels []float64, ink grid.Ink) {
 	if a.Empty() {
+		return
+	}
+	if !slices.ContainsFunc(levels, func(level float64) bool { return level > 0 }) { // as on a quiet panel
+		a.Row(a.H-1).Fill(runes.LowerBlockOne, ink)
 		return
 	}
 	chart := sparkline.New(a.W, a.H, sparkline.WithNoAutoMaxValue())
@@ -36,13 +41,11 @@ func drawSparkline(a grid.Area, levels []float64, ink func(column int) grid.Ink)
 		chart.Push(max(unit(level), baseline))
 	}
 	chart.DrawColumnsOnly()
-	for x := max(a.W-len(levels), 0); x < a.W; x++ {
-		for y := a.H - 1; y >= 0; y-- {
-			symbol := chart.Canvas.Cell(canvas.Point{X: x, Y: y}).Rune
-			if symbol == runes.Null {
-				break
+	for x := range a.W {
+		for y := range a.H {
+			if symbol := chart.Canvas.Cell(canvas.Point{X: x, Y: y}).Rune; symbol != runes.Null {
+				a.Set(x, y, symbol, ink)
 			}
-			a.Set(x, y, symbol, ink(x-a.W+len(levels)))
 		}
 	}
 }

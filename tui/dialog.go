@@ -47,8 +47,9 @@ func newField(label, value, hint string) *field {
 
 func (f *field) text() string { return strings.TrimSpace(f.Value()) }
 
-func (c *console) pressInDialog(msg tea.KeyMsg) tea.Cmd {
-	d, pressed := c.dialog, msg.String()
+// press takes a key, and reports whether that closed the dialog.
+func (d *dialog) press(msg tea.KeyMsg) (command tea.Cmd, closed bool) {
+	pressed := msg.String()
 	d.problem = ""
 	step := map[string]int{"tab": 1, "down": 1, "shift+tab": -1, "up": -1}[pressed]
 	switch {
@@ -57,7 +58,7 @@ func (c *console) pressInDialog(msg tea.KeyMsg) tea.Cmd {
 	case step != 0:
 		d.scroll += step
 	case pressed == "esc" || d.confirm == nil:
-		c.dialog = nil
+		return nil, true
 	case pressed == "enter":
 		for i, f := range d.fields {
 			if f.required && f.text() == "" {
@@ -65,30 +66,29 @@ func (c *console) pressInDialog(msg tea.KeyMsg) tea.Cmd {
 					d.problem = "This is needed"
 				}
 				d.focus = i
-				return nil
+				return nil, false
 			}
 		}
-		return c.conclude(d.confirm)
+		return d.conclude(d.confirm)
 	case len(d.fields) > 0:
 		d.fields[d.focus].Model, _ = d.fields[d.focus].Update(msg)
 	default:
 		for _, option := range d.choices {
 			if option.key == pressed {
-				return c.conclude(option.do)
+				return d.conclude(option.do)
 			}
 		}
 	}
-	return nil
+	return nil, false
 }
 
-func (c *console) conclude(do func() (tea.Cmd, error)) tea.Cmd {
+func (d *dialog) conclude(do func() (tea.Cmd, error)) (command tea.Cmd, closed bool) {
 	command, err := do()
 	if err != nil {
-		c.dialog.problem = err.Error()
-		return nil
+		d.problem = err.Error()
+		return nil, false
 	}
-	c.dialog = nil
-	return command
+	return command, true
 }
 
 // overlay dims an area, clears a box in the middle of it, and returns the box's inside.

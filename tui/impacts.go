@@ -41,15 +41,12 @@ func drawImpactRows(a grid.Area, v *view) {
 			where = fmt.Sprintf("%3.0f,%4.0f", p.XMM, p.YMM)
 		}
 		when := v.hitTime(hit)
-		if hit.At.IsZero() && len(v.Impacts) > 0 && v.Impacts[0].File != v.latest().File { // a file a hit
-			when = shortOrigin(hit.File)
-		}
 		if a.W < 48 {
 			when = ""
 		}
 		return []span{
 			{strconv.FormatInt(hit.ID, 10), inkFaint}, {when, inkFaint}, {class.String(), class.ink},
-			{energy, inkText}, {where, inkText}, {strings.Join(cautions(hit), ", "), inkFaint},
+			{energy, inkText}, {where, inkText}, {strings.Join(cautions(hit, impact.NotLocated, impact.Uncalibrated, impact.EnergyUncalibrated), ", "), inkFaint},
 		}
 	})
 }

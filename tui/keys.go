@@ -90,17 +90,21 @@ func (c *console) press(msg tea.KeyMsg) tea.Cmd {
 	case msg.Type == tea.KeyCtrlC:
 		c.quitting = true
 		return nil
-	case c.dialog != nil:
-		return c.pressInDialog(msg)
-	case msg.Paste:
-		return nil
-	case msg.Type == tea.KeyRunes && len(msg.Runes) > 1: // a slow link bunches keys together
+	case msg.Type == tea.KeyRunes && len(msg.Runes) > 1 && !msg.Paste: // a slow link bunches keys together
 		var commands []tea.Cmd
 		for _, r := range msg.Runes {
 			commands = append(commands, c.press(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{r}}))
 			c.settleCursor()
 		}
 		return tea.Batch(commands...)
+	case c.dialog != nil:
+		command, closed := c.dialog.press(msg)
+		if closed {
+			c.dialog = nil
+		}
+		return command
+	case msg.Paste:
+		return nil
 	case c.help && !key.Matches(msg, keyGlyphs.Binding):
 		c.help = false
 		return nil
@@ -140,7 +144,7 @@ func (c *console) moveCursor(pressed string) tea.Cmd {
 func (c *console) showImpact(string) tea.Cmd {
 	hit := c.hit
 	if waiting := c.unacknowledged(); listsImpacts(c.screen) && len(waiting) > 0 {
-		hit = c.impactByID(waiting[0].ImpactID)
+		hit = c.alarmHit(waiting[0])
 	}
 	if hit == nil {
 		c.open(&panelScreen)

@@ -88,8 +88,10 @@ func drawRoomyPanel(a grid.Area, v *view) {
 	}
 	drawImpacts(below, v)
 
-	spare := right.H - (answerRows + 2) - (chartRows + 2) - 3
-	arrivalHeight := min(max(spare/sensors, 1)*sensors, spare) + 3
+	// The answer gives up its gauge only if that lets waveforms have the two rows that they need.
+	spare := right.H - (answerRows + 2) - (chartRows + 2) - 2
+	perSensor := max((spare-2)/sensors, min((spare+1)/sensors, 2), 1)
+	arrivalHeight := min(perSensor*sensors, spare+1) + 2
 	answer, right := right.SplitY(right.H - arrivalHeight - chartRows - 2)
 	drawAnswer(answer, v)
 	arrivals, charts := right.SplitY(arrivalHeight)
@@ -101,6 +103,7 @@ func drawRoomyPanel(a grid.Area, v *view) {
 func drawArrivals(a grid.Area, v *view, tdoaWidth int, tight bool) {
 	waves, tdoa := beside(a, a.W-tdoaWidth, tight)
 	rows := newSensorRows(v, a.H-2)
+	rows.axisInBorder = !tight
 	drawWaveforms(waves, v, rows)
 	drawTDOA(tdoa, v, rows)
 }

@@ -58,12 +58,11 @@ func drawTrace(a grid.Area, v *view, sensor int) {
 	}
 	peaks := v.Traces[sensor].PeakVolts
 	peaks = peaks[max(len(peaks)-a.W, 0):]
-	levels := make([]float64, len(peaks))
+	levels := make([]float64, a.W)
 	for i, peak := range peaks {
 		if float64(peak) > floor {
-			levels[i] = rowGap * unit(math.Log10(float64(peak)/floor)/decades)
+			levels[a.W-len(peaks)+i] = rowGap * unit(math.Log10(float64(peak)/floor)/decades)
 		}
 	}
-	ink := v.sensorInk(sensor)
-	drawSparkline(a, levels, func(int) grid.Ink { return ink })
+	drawSparkline(a, levels, v.sensorInk(sensor))
 }

@@ -32,7 +32,8 @@ const (
 	inkFillWarning
 	inkFillDanger
 	inkFillFault
-	inkCount
+	inkEdges // one for each fill, in the same order: its background as a foreground
+	inkCount = inkEdges + inkEdges - inkFillCalm
 )
 
 // Mid-tones that read on black and on white alike, so the terminal is never
@@ -40,7 +41,7 @@ const (
 var (
 	grey   = colour("244", "")
 	silver = colour("243", "8")
-	slate  = colour("239", "")
+	slate  = colour("239", "8")
 	blue   = colour("32", "6")
 	violet = colour("134", "5")
 	green  = colour("29", "2")
@@ -50,7 +51,7 @@ var (
 	blood  = colour("160", "1")
 	plum   = colour("90", "5")
 	amber  = colour("214", "3")
-	yellow = colour("228", "11")
+	yellow = colour("186", "11")
 	white  = colour("231", "15")
 	black  = colour("16", "0")
 )
@@ -77,7 +78,7 @@ func newTheme(profile colorprofile.Profile) []grid.Pen {
 		return text.Foreground(c)
 	}
 	fill := func(front, back lipgloss.CompleteColor, loud bool) lipgloss.Style {
-		if !coloured || (profile == colorprofile.ANSI && back.ANSI == "") {
+		if !coloured {
 			return text.Bold(true).Reverse(loud)
 		}
 		return text.Foreground(front).Background(back).Bold(loud)
@@ -102,13 +103,18 @@ func newTheme(profile colorprofile.Profile) []grid.Pen {
 		inkFillDanger:  fill(white, blood, true),
 		inkFillFault:   fill(white, plum, true),
 	}
+	for ink := inkFillCalm; ink < inkEdges; ink++ {
+		styles[edgeOf(ink)] = text.Foreground(styles[ink].GetBackground())
+	}
 	pens := make([]grid.Pen, inkCount)
 	for ink, style := range styles {
 		on, off, _ := strings.Cut(style.Render("x"), "x")
-		pens[ink] = grid.Pen{On: on, Off: off, Fills: grid.Ink(ink) >= inkSelected}
+		pens[ink] = grid.Pen{On: on, Off: off, Fills: grid.Ink(ink) >= inkSelected && grid.Ink(ink) < inkEdges}
 	}
 	return pens
 }
+
+func edgeOf(fill grid.Ink) grid.Ink { return inkEdges + fill - inkFillCalm }
 
 // look is how a class is told: by word and shape as well as by colour.
 type look struct {

@@ -130,6 +130,9 @@ func (v *view) impactByID(id int64) *impact.Impact {
 	return nil
 }
 
+// alarmHit returns the newest hit of an alarm that is not a rebound, or nil.
+func (v *view) alarmHit(a alarm.Alarm) *impact.Impact { return v.impactByID(a.LatestID) }
+
 // unacknowledged returns the alarms that wait for someone, worst first.
 func (v *view) unacknowledged() []alarm.Alarm {
 	end := slices.IndexFunc(v.Alarms.Open, func(a alarm.Alarm) bool { return a.Ack != nil })

@@ -46,7 +46,7 @@ func newWaveforms(hit *impact.Impact, capture *wave.Capture, err error) *wavefor
 	}
 	w.onset = w.whole
 	if first >= 0 && last < float64(capture.Len()) && first <= last {
-		length := roundUp(max(4*(last-first), 40)/capture.RateHz) * capture.RateHz
+		length := max(6*(last-first), 40)
 		from := max(int(first-length/8), 0)
 		w.onset = newSketch(capture, from, min(from+int(math.Round(length)), capture.Len()))
 	}

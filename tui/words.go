@@ -3,6 +3,7 @@ package tui
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -87,12 +88,16 @@ func (v *view) clockTime(t time.Time) string {
 	return t.Format("2 Jan 15:04")
 }
 
-// hitTime is by the wall clock for a live impact, else by the sample clock.
+// hitTime is by the wall clock for a live impact, else by the sample clock. A
+// hit at the very start of a file is all that the file holds, so it goes by that name.
 func (v *view) hitTime(hit *impact.Impact) string {
-	if hit.At.IsZero() {
-		return fmt.Sprintf("%.3f s", hit.TimeS)
+	switch {
+	case !hit.At.IsZero():
+		return v.clockTime(hit.At)
+	case hit.TimeS < 0.05 && hit.File != "":
+		return shortOrigin(hit.File)
 	}
-	return v.clockTime(hit.At)
+	return fmt.Sprintf("%.3f s", hit.TimeS)
 }
 
 // age says how long ago something happened on a live panel.
@@ -135,11 +140,11 @@ func (v *view) describe(hit *impact.Impact) string {
 	return fmt.Sprintf("%d, %s: %s  %s", hit.ID, v.hitTime(hit), classLook(hit.Class), blow(hit))
 }
 
-// cautions lists an impact's flags, naming each sensor that was left out.
-func cautions(hit *impact.Impact) []string {
+// cautions lists an impact's flags, but for those said elsewhere, and names each sensor that was left out.
+func cautions(hit *impact.Impact, said ...impact.Flag) []string {
 	var words []string
 	for _, flag := range hit.Flags {
-		if flag != impact.SensorLeftOut {
+		if flag != impact.SensorLeftOut && !slices.Contains(said, flag) {
 			words = append(words, string(flag))
 		}
 	}
