@@ -35,7 +35,10 @@ func (m *Model) Analyze(c *wave.Capture) *impact.Impact {
 	if m.Classifier != nil {
 		hit.Classifier = m.Classifier.Classify(c, usable)
 	}
-	flag(hit, impact.EnergyUncalibrated, true)
+	verdict := m.Energy.Assess(c, hit.Position, usable, hit.Classifier)
+	hit.Energy, hit.Class, hit.Reason = verdict.Energy, verdict.Class, verdict.Reason
+	flag(hit, impact.EnergyUncalibrated, !m.Energy.Classes())
+	flag(hit, impact.Unfamiliar, verdict.Unfamiliar)
 	flag(hit, impact.Clipped, c.IsClipped())
 	flag(hit, impact.CutShort, c.CutShort)
 	flag(hit, impact.InRingDown, c.InRingDown)

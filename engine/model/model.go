@@ -5,6 +5,7 @@ package model
 import (
 	"panelwatch/engine/classify"
 	"panelwatch/engine/detect"
+	"panelwatch/engine/energy"
 	"panelwatch/engine/health"
 	"panelwatch/engine/locate"
 	"panelwatch/engine/panel"
@@ -18,6 +19,7 @@ type Model struct {
 	Locator         *locate.Locator
 	ExpectedErrorMM float64              // the mean error at places left out; 0 if not known
 	Classifier      *classify.Classifier // nil without references of two classes
+	Energy          *energy.Estimator    // nil without references of known energy or class
 	Health          health.Baseline      // the sensors at calibration
 }
 

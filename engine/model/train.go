@@ -5,6 +5,7 @@ import (
 
 	"panelwatch/engine/classify"
 	"panelwatch/engine/detect"
+	"panelwatch/engine/energy"
 	"panelwatch/engine/health"
 	"panelwatch/engine/impact"
 	"panelwatch/engine/locate"
@@ -38,6 +39,10 @@ func Train(ctx context.Context, p *panel.Panel, trigger detect.Settings, referen
 		return nil, nil, err
 	}
 	m.ExpectedErrorMM = report.Location.MeanErrorMM
+	references = energy.Label(p, references)
+	if m.Energy, err = energy.Fit(ctx, p, references); err != nil {
+		return nil, nil, err
+	}
 	if m.Classifier, err = classify.Train(ctx, options.Classifier, references, options.stage("classifying")); err != nil {
 		return nil, nil, err
 	}

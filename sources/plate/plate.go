@@ -9,8 +9,6 @@ package plate
 
 import (
 	"cmp"
-	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -91,21 +89,9 @@ func (p *Plate) Format() wave.Format {
 	}
 }
 
-// Layout returns a panel with its sensors spaced round a rectangle 15% in from the edges.
+// Layout returns a simulated panel with its sensors spaced round it.
 func Layout(widthMM, heightMM float64, sensors int) *panel.Panel {
-	p := &panel.Panel{Name: "simulated", WidthMM: widthMM, HeightMM: heightMM, FullScaleVolts: 10}
-	for i := range sensors {
-		sin, cos := math.Sincos(2*math.Pi*float64(i)/float64(sensors) + 1.25*math.Pi)
-		if sensors%4 == 2 { // two rows, with a sensor at each corner
-			half := sensors / 2
-			sin, cos = float64(2*(i/half)-1), 2*float64(i%half)/float64(half-1)-1
-		}
-		reach := 0.35 / max(math.Abs(sin), math.Abs(cos))
-		p.Sensors = append(p.Sensors, panel.Sensor{
-			Name: fmt.Sprintf("S%d", i+1),
-			XMM:  math.Round(widthMM * (0.5 + reach*cos)),
-			YMM:  math.Round(heightMM * (0.5 + reach*sin)),
-		})
-	}
+	p := panel.Layout(widthMM, heightMM, sensors)
+	p.Name = "simulated"
 	return p
 }

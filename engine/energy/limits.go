@@ -1,0 +1,92 @@
+package energy
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"panelwatch/engine/impact"
+	"panelwatch/engine/panel"
+)
+
+// Scale turns energies into classes. Zero means that a bound is not set.
+type Scale struct {
+	panel.Limits
+	SafeJ float64 // only a blow surely below this is Safe; from here to the next limit it is Unknown
+}
+
+// safeReach is how far above the hardest Safe reference a blow may still be
+// called Safe, however much harder the next class's references were.
+const safeReach = 2
+
+// newScale takes each limit from the panel if it is set there, and otherwise
+// halfway, by ratio, between the labels of neighbouring classes.
+func newScale(set panel.Limits, labels []impact.Label) Scale {
+	// between returns the hardest label below a class, and the limit that parts the two.
+	between := func(class impact.Class) (below, limit float64) {
+		lightest, present := math.Inf(1), false
+		for _, l := range labels {
+			switch {
+			case l.EnergyJ == 0 || !slices.Contains(impact.Graded, l.Class):
+			case l.Class.Severity() < class.Severity():
+				below = max(below, l.NormalJ())
+			default:
+				lightest, present = min(lightest, l.NormalJ()), present || l.Class == class
+			}
+		}
+		if !present {
+			return below, 0
+		}
+		return below, min(math.Sqrt(cmp.Or(below, lightest/2)*lightest), lightest)
+	}
+	hardestSafeJ, warningJ := between(impact.Warning)
+	_, dangerJ := between(impact.Danger)
+
+	s := Scale{Limits: set}
+	if set.DangerJ == 0 && dangerJ > set.WarningJ {
+		s.DangerJ = dangerJ
+	}
+	if set.WarningJ == 0 && (s.DangerJ == 0 || warningJ < s.DangerJ) {
+		s.WarningJ = warningJ
+	}
+	lowest := cmp.Or(s.WarningJ, s.DangerJ)
+	switch {
+	case lowest == 0:
+		s.SafeJ = hardestSafeJ
+	case lowest == set.WarningJ || lowest == set.DangerJ:
+		s.SafeJ = lowest
+	default:
+		s.SafeJ = min(lowest, safeReach*hardestSafeJ)
+	}
+	return s
+}
+
+func (s Scale) class(joules float64) impact.Class {
+	switch {
+	case s.DangerJ > 0 && joules >= s.DangerJ:
+		return impact.Danger
+	case s.WarningJ > 0 && joules >= s.WarningJ:
+		return impact.Warning
+	case joules < s.SafeJ:
+		return impact.Safe
+	}
+	return impact.Unknown
+}
+
+// Label returns the references with the classes that the limits give them, so
+// that a network learns the same limits. A panel's own limits overrule the
+// references' classes; otherwise only missing classes are filled in.
+func Label(p *panel.Panel, references []impact.Reference) []impact.Reference {
+	var labels []impact.Label
+	for _, r := range references {
+		labels = append(labels, r.Label)
+	}
+	scale, overrule := newScale(p.Limits, labels), p.Limits.WarningJ > 0 || p.Limits.DangerJ > 0
+	references = slices.Clone(references)
+	for i, r := range references {
+		if class := scale.class(r.NormalJ()); r.EnergyJ > 0 && class != impact.Unknown && (overrule || r.Class == "") {
+			references[i].Class = class
+		}
+	}
+	return references
+}
