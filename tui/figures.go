@@ -135,7 +135,7 @@ func (f Figures) Plate(p *panel.Panel, spots []Spot) string {
 		m.sensors(func(int) grid.Ink { return inkSignal })
 		for i, s := range spots {
 			x, y := m.cell(s.At)
-			x = min(max(x-len(s.Text)/2, 0), m.area.W-len(s.Text))
+			x = min(max(x-len(s.Text)/2, 2), m.area.W-len(s.Text)-2) // clear of the frame
 			ink := inkText
 			if s.Stressed {
 				ink = inkWarning
