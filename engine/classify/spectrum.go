@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/dsp/fourier"
 
+	"panelwatch/engine/dsp"
 	"panelwatch/engine/wave"
 )
 
@@ -58,29 +59,12 @@ func newSpectrum(c *wave.Capture, lengthS float64) spectrum {
 	to := min(from+int(math.Round(lengthS*c.RateHz)), c.Len())
 	out := make(spectrum, len(c.Volts)*bins)
 	for sensor, volts := range c.Volts {
-		integrate(t.points[:], volts[from:to], windowS*c.RateHz/fftSize)
+		dsp.Integrate(t.points[:], volts[from:to], windowS*c.RateHz/fftSize)
 		for bin, z := range t.fft.Coefficients(t.coefficients[:], t.points[:])[:bins] {
 			out.sensor(sensor)[bin] = float32(math.Sqrt(real(z)*real(z)+imag(z)*imag(z)) * gain[bin])
 		}
 	}
 	return out
-}
-
-// integrate fills dst with the sums of x over spans of step samples, which need not be whole.
-func integrate(dst []float64, x []float32, step float64) {
-	var whole, before float64
-	next := 0
-	for i := range dst {
-		edge := float64(i+1) * step
-		for end := min(int(edge), len(x)); next < end; next++ {
-			whole += float64(x[next])
-		}
-		total := whole
-		if next < len(x) {
-			total += (edge - float64(next)) * float64(x[next])
-		}
-		dst[i], before = total-before, total
-	}
 }
 
 // fill gives each sensor that is not usable its typical spectrum, scaled bin by

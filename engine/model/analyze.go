@@ -21,7 +21,6 @@ func (m *Model) Analyze(c *wave.Capture) *impact.Impact {
 	contact := contactIndex(c, fix.ArrivalUS)
 	hit.File, hit.At, hit.TimeS = c.Origin, c.At.UTC(), c.TimeS(contact)
 
-	usable := make([]bool, len(c.Volts))
 	for j, volts := range c.Volts {
 		reading := &hit.Sensors[j]
 		reading.PeakVolts = float64(max(vek32.Max(volts), -vek32.Min(volts)))
@@ -29,9 +28,8 @@ func (m *Model) Analyze(c *wave.Capture) *impact.Impact {
 		if us := fix.ArrivalUS[j]; !math.IsNaN(us) {
 			reading.ArrivalS = new(c.TimeS(0) + us/1e6)
 		}
-		// A badly picked sensor still tells how hard the hit was.
-		usable[j] = reading.LeftOut == "" || reading.LeftOut == impact.BadPick
 	}
+	usable := hit.Usable()
 	if m.Classifier != nil {
 		hit.Classifier = m.Classifier.Classify(c, usable)
 	}

@@ -1,12 +1,15 @@
 package evaluate
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 
+	"panelwatch/engine/energy"
 	"panelwatch/engine/impact"
 	"panelwatch/engine/model"
+	"panelwatch/engine/panel"
 	"panelwatch/internal/campaign"
 )
 
@@ -25,8 +28,15 @@ func HitsOf(c *campaign.Campaign, warn func(string)) ([]impact.Reference, error)
 	return hits, nil
 }
 
-// Graded returns the split with the classes that the limits give its energies.
+// Graded returns the split with the classes that training would give its
+// labels. A test hit with only an energy is classed by the model's limits.
 func (s Split) Graded(m *model.Model) Split {
-	_ = m
-	return s
+	references := energy.Label(m.Panel, s.References)
+	all := slices.Concat(references, s.Hits)
+	if m.Energy != nil && m.Energy.Joules {
+		for i, hit := range energy.Label(&panel.Panel{Limits: m.Energy.Scale.Limits}, all) {
+			all[i].Class = cmp.Or(all[i].Class, hit.Class)
+		}
+	}
+	return Split{references, energy.Label(m.Panel, all)[len(references):]}
 }

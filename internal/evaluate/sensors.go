@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"panelwatch/engine/dsp"
 	"panelwatch/engine/impact"
 	"panelwatch/engine/panel"
 )
@@ -28,15 +29,15 @@ func (e Experiment) WithSensors(names []string) (Experiment, error) {
 
 func (e Experiment) withSensors(kept []int) Experiment {
 	smaller := *e.Panel
-	smaller.Sensors = pick(smaller.Sensors, kept)
+	smaller.Sensors = dsp.Pick(smaller.Sensors, kept)
 	e.Panel = &smaller
 	return e.withEach(func(hit *impact.Reference) {
 		if hit.Capture != nil {
 			c := *hit.Capture
-			c.Volts, c.Clipped = pick(c.Volts, kept), pick(c.Clipped, kept)
+			c.Volts, c.Clipped = dsp.Pick(c.Volts, kept), dsp.Pick(c.Clipped, kept)
 			hit.Capture = &c
 		} else if hit.ArrivalUS != nil {
-			hit.ArrivalUS = pick(hit.ArrivalUS, kept)
+			hit.ArrivalUS = dsp.Pick(hit.ArrivalUS, kept)
 		}
 	})
 }
@@ -69,12 +70,4 @@ func sensorNames(p *panel.Panel) string {
 		names = append(names, s.Name)
 	}
 	return strings.Join(names, ",")
-}
-
-func pick[T any](from []T, indices []int) []T {
-	picked := make([]T, len(indices))
-	for i, index := range indices {
-		picked[i] = from[index]
-	}
-	return picked
 }

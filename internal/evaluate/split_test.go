@@ -5,7 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"panelwatch/engine/energy"
 	"panelwatch/engine/impact"
+	"panelwatch/engine/model"
 	"panelwatch/engine/panel"
 )
 
@@ -98,6 +100,24 @@ func TestWithSensorsLeavesTheOriginalAlone(t *testing.T) {
 	for want, names := range map[string][]string{`no sensor "S9"`: {"S1", "S2", "S9"}, "2 are named": {"S1", "S2", "S1"}} {
 		if _, err := e.WithSensors(names); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v gave %v", names, err)
+		}
+	}
+}
+
+func TestGradedClassesTestHitsByTheLimits(t *testing.T) {
+	hits := []impact.Reference{{Label: impact.Label{EnergyJ: 5}}, {Label: impact.Label{EnergyJ: 5, Class: impact.Safe}}, {}}
+	learnt := &energy.Estimator{Joules: true, Scale: energy.Scale{Limits: panel.Limits{WarningJ: 1, DangerJ: 4}}}
+	for name, c := range map[string]struct {
+		m    *model.Model
+		want []impact.Class
+	}{
+		"learnt limits fill in":       {&model.Model{Panel: &panel.Panel{}, Energy: learnt}, []impact.Class{impact.Danger, impact.Safe, ""}},
+		"the panel's limits overrule": {&model.Model{Panel: &panel.Panel{Limits: panel.Limits{WarningJ: 2}}}, []impact.Class{impact.Warning, impact.Warning, ""}},
+	} {
+		for i, hit := range (Split{Hits: hits}).Graded(c.m).Hits {
+			if hit.Class != c.want[i] {
+				t.Errorf("%s: hit %d is %q, want %q", name, i, hit.Class, c.want[i])
+			}
 		}
 	}
 }

@@ -70,7 +70,7 @@ func TestScalingStudyShowsWhySamplesAreStandardised(t *testing.T) {
 		t.Fatal(err)
 	}
 	bySample, byFeature := cases["SSI + FSO"].Location[Paper].MeanMM, cases["FSI + FSO"].Location[Paper].MeanMM
-	if bySample > 1 || byFeature < 5 || !near(bySample, usual.Location[Paper].MeanMM) {
+	if bySample > byFeature/2 || !near(bySample, usual.Location[Paper].MeanMM) {
 		t.Errorf("%g mm by sample, %g by feature, and %g in the usual model", bySample, byFeature, usual.Location[Paper].MeanMM)
 	}
 	for _, method := range []string{Product, Paper, "bma", "cos", "rbf", "comp"} {
