@@ -140,7 +140,7 @@ func TestEvaluateCrossValidatesATableOfArrivalTimes(t *testing.T) {
 	f := newTrialFolder(t)
 	f.writeTimes("times.csv", plate.Grid(f.rig.Panel, 6, 4))
 	r := f.scores("times.csv --panel panel.toml --folds 4 --study all")
-	if r.Hits != 24 || r.Location["default"].MeanMM > 10 || r.Energy != nil || len(r.Studies) != 3 || r.Studies["sensors"][1].Hits != 24 {
+	if r.Hits != 24 || r.AtReferences != 0 || r.Location["default"].MeanMM > 10 || r.Energy != nil || len(r.Studies) != 3 || r.Studies["sensors"][1].Hits != 24 {
 		t.Errorf("%d hits, %+v, %d studies", r.Hits, r.Location["default"], len(r.Studies))
 	}
 	page := f.run(evaluateCommand(), "times.csv --panel panel.toml --folds 2 --study scaling --sensors S1,S2,S4")

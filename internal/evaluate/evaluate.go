@@ -6,6 +6,7 @@ package evaluate
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"sync/atomic"
 
@@ -41,10 +42,11 @@ func missed(hit impact.Reference) bool { return hit.Capture == nil && hit.Arriva
 // outcome is what each method made of one hit. A method with no answer has no entry.
 type outcome struct {
 	impact.Reference
-	positions map[string]panel.Estimate
-	classes   map[string]impact.Class
-	energy    *impact.Energy
-	usable    []bool // the sensors that the product trusted
+	positions   map[string]panel.Estimate
+	classes     map[string]impact.Class
+	energy      *impact.Energy
+	usable      []bool // the sensors that the product trusted
+	atReference bool
 }
 
 // Score tests a model that is already trained, on every split's hits.
@@ -87,14 +89,13 @@ func judgeOf(m *model.Model) judge {
 		} else {
 			hit = m.AnalyzeArrivals(o.ArrivalUS)
 		}
+		o.atReference = slices.Contains(m.Places(), o.At)
 		if hit.Position != nil {
 			o.positions[Product] = *hit.Position
 		}
 		if hit.BIMA != nil {
 			o.positions[Paper] = hit.BIMA.Estimate
-			for method, estimate := range hit.BIMA.Rivals {
-				o.positions[method] = estimate
-			}
+			maps.Copy(o.positions, hit.BIMA.Rivals)
 		}
 		o.classes[Product], o.energy, o.usable = hit.Class, hit.Energy, hit.Usable()
 		if hit.Classifier != nil {

@@ -9,11 +9,12 @@ import (
 
 // Result is the scores of each method that gave any answer.
 type Result struct {
-	Hits     int                       `json:"hits"`
-	Missed   []string                  `json:"missed"` // the hits that the trigger did not find
-	Location map[string]*LocationScore `json:"location"`
-	Energy   map[string]*EnergyScore   `json:"energy"` // nil unless some hits have a class or an energy
-	Places   []Place                   `json:"places"`
+	Hits         int                       `json:"hits"`
+	Missed       []string                  `json:"missed"`        // the hits that the trigger did not find
+	AtReferences int                       `json:"at_references"` // how many of the rest were struck where a reference was
+	Location     map[string]*LocationScore `json:"location"`
+	Energy       map[string]*EnergyScore   `json:"energy"` // nil unless some hits have a class or an energy
+	Places       []Place                   `json:"places"`
 }
 
 // Place is how the hits at one position fared.
@@ -30,6 +31,9 @@ func newResult(p *panel.Panel, outcomes []outcome) *Result {
 	for _, o := range outcomes {
 		if missed(o.Reference) {
 			r.Missed = append(r.Missed, o.Name)
+		}
+		if o.atReference {
+			r.AtReferences++
 		}
 		for method := range o.positions {
 			r.Location[method] = nil

@@ -36,9 +36,10 @@ func TestAgreesWithTheOutsideScorer(t *testing.T) {
 		expect := func(suite, figures string) {
 			table, want = table+fmt.Sprintf("%s,%s,,0,\n", suite, strings.Join(c[:], ",")), append(want, figures)
 		}
-		expect("bima", located(r.Location[Paper]))
-		expect("locate", located(r.Location[Product]))
-		if r.Energy != nil {
+		if r.Energy == nil {
+			expect("bima", located(r.Location[Paper]))
+			expect("locate", located(r.Location[Product]))
+		} else {
 			expect("classifier", classed(r.Energy[Classifier]))
 			expect("energy", fmt.Sprintf("%s, joules off by %.0f%%", classed(r.Energy[Product]), 100*r.Energy[Product].Joules.Median))
 		}

@@ -112,8 +112,9 @@ func (e Experiment) withPlaces(places []panel.Point) Experiment {
 }
 
 // lattice returns the places nearest to a lattice that spans them all, with
-// the given numbers of nodes along their longer and shorter sides.
-func lattice(places []panel.Point, along, across int) (chosen []panel.Point) {
+// three nodes along their longer side and the given number across.
+func lattice(places []panel.Point, across int) (chosen []panel.Point) {
+	const along = 3
 	low, high := bounds(places)
 	columns, rows := along, across
 	if high.YMM-low.YMM > high.XMM-low.XMM {

@@ -71,8 +71,8 @@ func TestSubsetsOfThePapersGridAreThePapers(t *testing.T) {
 		got    []panel.Point
 		xs, ys []float64
 	}{
-		"15":        {lattice(places, 3, 5), []float64{85, 145, 205}, []float64{60, 80, 100, 120, 140}},
-		"9":         {lattice(places, 3, 3), []float64{85, 145, 205}, []float64{60, 100, 140}},
+		"15":        {lattice(places, 5), []float64{85, 145, 205}, []float64{60, 80, 100, 120, 140}},
+		"9":         {lattice(places, 3), []float64{85, 145, 205}, []float64{60, 100, 140}},
 		"innermost": {innermost(places, 9), []float64{125, 145, 165}, []float64{80, 100, 120}},
 	} {
 		stray := func(p panel.Point) bool { return !slices.Contains(c.xs, p.XMM) || !slices.Contains(c.ys, p.YMM) }

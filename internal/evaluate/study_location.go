@@ -73,8 +73,8 @@ func planReferences(e Experiment) ([]trial, error) {
 			trials = append(trials, trial{fmt.Sprintf(format, len(subset)), e.withPlaces(subset), e.product})
 		}
 	}
-	nine := lattice(places, 3, 3)
-	if fifteen := lattice(places, 3, 5); len(fifteen) > len(nine) {
+	nine := lattice(places, 3)
+	if fifteen := lattice(places, 5); len(fifteen) > len(nine) {
 		add("%d spanning", fifteen)
 	}
 	add("%d spanning", nine)
@@ -96,7 +96,7 @@ func planCNN(e Experiment) (trials []trial, err error) {
 	if len(e.Panel.Sensors) > 4 {
 		add(e.withSensors(spreadOut(e.Panel.Sensors, 4)), len(places))
 	}
-	if nine := lattice(places, 3, 3); len(nine) < len(places) {
+	if nine := lattice(places, 3); len(nine) < len(places) {
 		add(e.withPlaces(nine), len(nine))
 	}
 	return trials, nil

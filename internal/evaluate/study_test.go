@@ -73,6 +73,9 @@ func TestScalingStudyShowsWhySamplesAreStandardised(t *testing.T) {
 	if bySample > byFeature/2 || !near(bySample, usual.Location[Paper].MeanMM) {
 		t.Errorf("%g mm by sample, %g by feature, and %g in the usual model", bySample, byFeature, usual.Location[Paper].MeanMM)
 	}
+	if usual.AtReferences != 35 {
+		t.Errorf("%d hits are at references, want all", usual.AtReferences)
+	}
 	for _, method := range []string{Product, Paper, "bma", "cos", "rbf", "comp"} {
 		if usual.Location[method] == nil {
 			t.Errorf("%s has no score", method)

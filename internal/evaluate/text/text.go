@@ -31,6 +31,9 @@ func (p Page) Result(r *evaluate.Result) string {
 		}
 		fmt.Fprintf(&out, "MISSED %d of %d, which count against every score: %s\n", len(r.Missed), r.Hits, plain.Line(names))
 	}
+	if r.AtReferences > 0 {
+		fmt.Fprintf(&out, "%d of %d are at the references' own places, where errors are smallest.\n", r.AtReferences, r.Hits)
+	}
 	p.location(&out, r)
 	if r.Energy != nil {
 		p.energy(&out, r)
@@ -102,11 +105,11 @@ func table(out *strings.Builder, rows [][]string) {
 	}
 	out.WriteString("\n")
 	for _, row := range rows {
-		line := fmt.Sprintf("%-*s", widths[0], row[0])
+		line := fmt.Appendf(nil, "%-*s", widths[0], row[0])
 		for i, cell := range row[1:] {
-			line += fmt.Sprintf("  %*s", widths[i+1], cell)
+			line = fmt.Appendf(line, "  %*s", widths[i+1], cell)
 		}
-		out.WriteString(strings.TrimRight(line, " ") + "\n")
+		out.WriteString(strings.TrimRight(string(line), " ") + "\n")
 	}
 }
 
