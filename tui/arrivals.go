@@ -107,7 +107,7 @@ func drawWaveforms(a grid.Area, v *view, rows sensorRows) {
 		middle, ink := (rows.height-1)/2, inkIf(read.LeftOut == "", inkSignal, inkFaint)
 		row.Sub(0, middle, rows.nameWidth, 1).Text(0, 0, v.Panel.Sensors[sensor].Name, inkText)
 		// Each has its own scale, within a limit that keeps a dead sensor's noise flat.
-		drawWaveform(plot, s, sensor, max(s.peaks[sensor], strongest/10), ink)
+		drawWaveform(plot, s, sensor, max(s.peaks[sensor], strongest/10, math.SmallestNonzeroFloat32), ink)
 		if read.ArrivalS != nil {
 			plot.Sub(whole((*read.ArrivalS-s.fromS)/s.lengthS*float64(plot.W)), 0, 1, plot.H).Fill('╎', inkStrong)
 		}
@@ -118,7 +118,7 @@ func drawWaveforms(a grid.Area, v *view, rows sensorRows) {
 		}
 	}
 	if y := 1 + len(rows.sensors)*rows.height; y < a.H-1 || rows.axisInBorder {
-		drawTimeAxis(a.Sub(rows.nameWidth+3, y, plots.W, 1), s.fromS-hit.TimeS, s.lengthS)
+		drawTimeAxis(a.Sub(rows.nameWidth+3, y, plots.W+peakWidth, 1), plots.W, s.fromS-hit.TimeS, s.lengthS)
 	}
 }
 
@@ -135,11 +135,8 @@ func drawWaveform(a grid.Area, s *sketch, sensor int, fullScale float32, ink gri
 	}
 	sheet := newDots(a)
 	dot := func(volts float32) int {
-		if fullScale == 0 {
-			return sheet.height / 2
-		}
 		// A little above the middle, so that noise about zero stays on one row of dots.
-		return min(int(unit(0.5-float64(volts/fullScale)/2)*float64(sheet.height-1)), sheet.height-1)
+		return int(unit(0.5-float64(volts/fullScale)/2)*float64(sheet.height-1) + 0.2)
 	}
 	for x := range sheet.width {
 		r := s.swingAt(sensor, x, sheet.width)
@@ -150,18 +147,18 @@ func drawWaveform(a grid.Area, s *sketch, sensor int, fullScale float32, ink gri
 	sheet.draw(ink)
 }
 
-// drawTimeAxis marks the time since the first arrival.
-func drawTimeAxis(a grid.Area, fromS, lengthS float64) {
-	if a.Empty() || !(math.Abs(fromS) < 2*lengthS) {
+// drawTimeAxis marks the time since the first arrival, under plots of the given width.
+func drawTimeAxis(a grid.Area, width int, fromS, lengthS float64) {
+	if a.Empty() || width == 0 || !(math.Abs(fromS) < 2*lengthS) {
 		return
 	}
-	step := roundUp(lengthS * 10 / float64(a.W))
+	step := roundUp(lengthS * 8 / float64(width))
 	for i := math.Ceil(fromS / step); i*step < fromS+lengthS; i++ {
 		text := "0"
 		if i != 0 {
 			text = quantity(i*step, "s")
 		}
-		if x := whole((i*step - fromS) / lengthS * float64(a.W)); x+grid.Width(text)+2 <= a.W {
+		if x := whole((i*step - fromS) / lengthS * float64(width)); x+grid.Width(text)+2 <= a.W {
 			a.Text(x, 0, "╵"+text+" ", inkFaint)
 		}
 	}

@@ -132,7 +132,8 @@ func drawBanner(a grid.Area, v *view) {
 	fillBanner(a, h.fill)
 	// A hit's alarm must not hide that the panel has since gone unwatched.
 	if blind, _ := v.blindness(); blind != "" && blind != h.word {
-		chip, also := "  "+faultLook(blind).String()+"  ", grid.Area{}
+		var also grid.Area
+		chip := "  " + faultLook(blind).String() + "  "
 		a, also = a.SplitX(max(a.W-grid.Width(chip), grid.Width(h.String())+2))
 		fillBanner(also, inkFillFault)
 		also.Text(0, also.H/2, chip, inkFillFault)

@@ -59,6 +59,16 @@ func drawBar(a grid.Area, share float64, ink grid.Ink) {
 	}
 }
 
+// drawMeter is a slim bar on a track, to half a cell, so that meters in adjacent rows stay apart.
+func drawMeter(a grid.Area, share float64, ink grid.Ink) {
+	halves := int(math.Round(unit(share) * float64(2*a.W)))
+	a.Row(0).Fill('┈', inkBorder)
+	a.Sub(0, 0, halves/2, 1).Fill('━', ink)
+	if halves%2 == 1 {
+		a.Set(halves/2, 0, '╸', ink)
+	}
+}
+
 // dots is a sheet of Braille dots over an area: two across and four down to a cell.
 type dots struct {
 	area          grid.Area

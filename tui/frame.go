@@ -82,14 +82,13 @@ func drawSpans(a grid.Area, x, y int, spans ...span) int {
 	return x
 }
 
-// drawItems draws as many whole items as fit, two cells apart, and returns the column after them.
-func drawItems(a grid.Area, x, y int, items ...[]span) int {
+// drawItems draws as many whole items as fit, two cells apart.
+func drawItems(a grid.Area, x, y int, items ...[]span) {
 	for _, item := range items {
 		if width := spansWidth(item); width > 0 && x+width <= a.W {
 			x = drawSpans(a, x, y, item...) + 2
 		}
 	}
-	return x
 }
 
 func spansWidth(spans []span) int {

@@ -57,9 +57,9 @@ func drawNetwork(a grid.Area, v *view) {
 	}
 }
 
-// drawShare draws a label, a bar from 0 to 1 and its value.
+// drawShare draws a label, a meter from 0 to 1 and its value.
 func drawShare(a grid.Area, label span, share float64, ink grid.Ink) {
 	from := drawSpans(a, 0, 0, label) + 1
 	to := a.TextRight(0, fmt.Sprintf("%.2f", share), label.ink) - 1
-	drawBar(a.Sub(from, 0, to-from, 1), share, ink)
+	drawMeter(a.Sub(from, 0, to-from, 1), share, ink)
 }

@@ -62,7 +62,7 @@ func runProgram(ctx context.Context, model tea.Model) error {
 		}
 	}
 	select {
-	case <-done:
+	case <-done: //nolint:errcheck // being told to end is no error
 	case <-time.After(stallGrace):
 		_ = term.Restore(terminal, found)
 	}

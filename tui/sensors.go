@@ -82,10 +82,8 @@ func drawSensorTable(a grid.Area, v *view) {
 			continue
 		}
 		row.Text(noise, 0, quantity(s.NoiseVolts, "V"), inkText)
-		gauge := row.Sub(bar, 0, barWidth, 1)
-		gauge.Fill('·', inkBorder)
-		drawBar(gauge, s.NoiseVolts/s.TriggerVolts, v.sensorInk(i))
-		row.Set(bar+barWidth, 0, '╎', inkStrong)
+		drawMeter(row.Sub(bar, 0, barWidth, 1), s.NoiseVolts/s.TriggerVolts, v.sensorInk(i))
+		row.Set(bar+barWidth, 0, '┤', inkText)
 		row.Text(trigger, 0, quantity(s.TriggerVolts, "V"), inkText)
 		drawTrace(row.Sub(trace, 0, row.W, 1), v, i)
 	}

@@ -62,7 +62,7 @@ func sceneFeed(scene string) Feed {
 
 func sceneCommand(scene string, environment ...string) *exec.Cmd {
 	cmd := exec.Command(os.Args[0])
-	cmd.Env = append(environment, sceneVariable+"="+scene)
+	cmd.Env = append([]string{sceneVariable + "=" + scene}, environment...)
 	return cmd
 }
 

@@ -47,6 +47,9 @@ func newWaveforms(hit *impact.Impact, capture *wave.Capture, err error) *wavefor
 	w.onset = w.whole
 	if first >= 0 && last < float64(capture.Len()) && first <= last {
 		length := max(6*(last-first), 40)
+		if e := hit.Energy; e != nil && e.ContactMS != nil && *e.ContactMS > 0 {
+			length = min(max(*e.ContactMS/1000*capture.RateHz, length), 2.5*length)
+		}
 		from := max(int(first-length/8), 0)
 		w.onset = newSketch(capture, from, min(from+int(math.Round(length)), capture.Len()))
 	}

@@ -15,6 +15,7 @@ import (
 // commands lists the subcommands, in the order that help shows them.
 func commands() []*cobra.Command {
 	return []*cobra.Command{
+		demoCommand(),
 		initCommand(),
 		watchCommand(),
 		recordCommand(),
