@@ -38,7 +38,7 @@ analysed, and the exit status is 1.`,
 			if len(specs) > 1 && slices.ContainsFunc(specs, sources.IsLive) {
 				return usagef("a live source must be the only SOURCE")
 			}
-			m, err := flags.load()
+			m, err := flags.loadFor(specs[0])
 			if err != nil {
 				return err
 			}

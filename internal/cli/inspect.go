@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"panelwatch/internal/journal"
 	"panelwatch/internal/plain"
 	"panelwatch/sources"
 	"panelwatch/sources/files"
@@ -24,6 +25,9 @@ func inspectCommand() *cobra.Command {
 		Example: "  panelwatch inspect capture.tdms\n  panelwatch inspect hits/ --json",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if journal.Is(args[0]) {
+				return inspectJournal(cmd, args[0], asJSON)
+			}
 			return inspectStored(cmd, args[0], asJSON)
 		},
 	}

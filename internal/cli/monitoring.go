@@ -1,12 +1,16 @@
 package cli
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
+	"panelwatch/engine/panel"
+	"panelwatch/engine/wave"
+	"panelwatch/internal/calibrate"
 	"panelwatch/internal/journal"
 	"panelwatch/internal/publish"
 	"panelwatch/internal/recorder"
@@ -29,11 +33,14 @@ func (f *monitoringFlags) add(cmd *cobra.Command) {
 
 // configure describes the recorder of a source. A live one always has a journal.
 func (f *monitoringFlags) configure(spec string, needsJournal bool) (c recorder.Config, err error) {
-	if c.Model, err = f.load(); err != nil {
+	if c.Model, err = f.loadFor(spec); err != nil {
 		return c, err
 	}
 	c.Live, c.Journal, c.OnAlarm = sources.IsLive(spec), f.journal, f.onAlarm
 	c.Identity = remote.Identity{Source: spec, Model: digest([]any{c.Model.ID, c.Model.Panel}), OnAlarm: digest(f.onAlarm), Publish: digest(f.publish)}
+	c.SaveReference = func(capture *wave.Capture, at panel.Point) (string, error) {
+		return calibrate.SaveReference(cmp.Or(f.modelPath, f.panelPath, spec), c.Model, capture, at)
+	}
 
 	// A replay must not pass for the panel itself, in its journal or at the broker.
 	name := c.Model.Panel.Name

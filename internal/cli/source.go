@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"panelwatch/engine/model"
 	"panelwatch/internal/journal"
 	"panelwatch/sources"
 )
@@ -11,4 +12,17 @@ func openSource(spec string, options sources.Options) (sources.Source, error) {
 		return journal.Source{Path: spec, Panel: options.Panel, Warn: options.Warn}, nil
 	}
 	return sources.Open(spec, options)
+}
+
+// loadFor is load, but a journal needs no flag: it holds the model that it was last recorded with.
+func (f *modelFlags) loadFor(spec string) (*model.Model, error) {
+	if *f != (modelFlags{}) || !journal.Is(spec) {
+		return f.load()
+	}
+	r, err := journal.Open(spec)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	return r.Model()
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"panelwatch/engine"
+	"panelwatch/engine/model"
 	"panelwatch/engine/panel"
 )
 
@@ -21,7 +22,8 @@ var ErrBusy = errors.New("is in use by another recorder")
 const lockPatience = time.Second
 
 // Create opens a journal for writing, making it if need be, and begins a run.
-func Create(path string, run Run) (_ *Writer, err error) {
+func Create(path, source string, m *model.Model, now time.Time) (_ *Writer, err error) {
+	run := Run{Started: now.UTC(), Source: source, Panel: m.Panel, Calibration: engine.CalibrationOf(m)}
 	path = Resolve(path)
 	if err := touch(path); err != nil {
 		return nil, fmt.Errorf("cannot write the journal %s: %w; name another with --journal", path, errors.Unwrap(err))
@@ -48,6 +50,7 @@ func Create(path string, run Run) (_ *Writer, err error) {
 		return nil, err
 	}
 	w.keepReserve()
+	w.keepModel(m)
 	return w, nil
 }
 

@@ -25,6 +25,7 @@ const (
 // Columns named "json" hold the published JSON form of the row's type.
 const schema = `
 CREATE TABLE runs      (id INTEGER PRIMARY KEY, json TEXT NOT NULL);
+CREATE TABLE models    (id TEXT PRIMARY KEY, file BLOB NOT NULL);
 CREATE TABLE impacts   (id INTEGER PRIMARY KEY, run INTEGER NOT NULL, severity INTEGER NOT NULL,
                         alarm INTEGER, outcome TEXT, json TEXT NOT NULL);
 CREATE TABLE waveforms (impact INTEGER PRIMARY KEY, safe INTEGER NOT NULL, bytes INTEGER NOT NULL,

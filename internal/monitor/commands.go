@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"panelwatch/engine"
 	"panelwatch/engine/alarm"
-	"panelwatch/engine/impact"
 	"panelwatch/internal/plain"
 )
 
@@ -105,20 +103,14 @@ func (m *Monitor) stopFor(_ engine.Command, by alarm.Signature, _ time.Time) (st
 }
 
 func (m *Monitor) saveReference(c engine.Command) (string, error) {
-	v := m.shown.Load()
-	listed := slices.Concat(v.impacts, v.alarms.ToInspect)
-	i := slices.IndexFunc(listed, func(hit *impact.Impact) bool { return hit.ID == c.ImpactID })
-	switch {
-	case m.config.SaveReference == nil:
+	if m.config.SaveReference == nil {
 		return "", errors.New("there is no panel of your own to save a reference for")
-	case i < 0:
-		return "", fmt.Errorf("impact %d is no longer listed", c.ImpactID)
 	}
 	capture, err := m.Capture(c.ImpactID)
 	if err != nil {
 		return "", err
 	}
-	return m.config.SaveReference(listed[i], capture, c.At)
+	return m.config.SaveReference(capture, c.At)
 }
 
 // steer carries out a command for a replay.

@@ -29,7 +29,7 @@ type Config struct {
 	OnEvent func(alarm.Event) // called in order, once the event is stored; must not wait
 
 	// SaveReference keeps a hit whose true position is known, and says where.
-	SaveReference func(*impact.Impact, *wave.Capture, panel.Point) (string, error)
+	SaveReference func(*wave.Capture, panel.Point) (string, error)
 
 	now func() time.Time
 }

@@ -7,9 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"panelwatch/engine"
 	"panelwatch/engine/alarm"
-	"panelwatch/engine/impact"
 	"panelwatch/engine/model"
 	"panelwatch/engine/panel"
 	"panelwatch/engine/wave"
@@ -30,7 +28,7 @@ type Config struct {
 	Broker   *publish.Broker
 
 	OnEvent       func(alarm.Event) // must not wait
-	SaveReference func(*impact.Impact, *wave.Capture, panel.Point) (string, error)
+	SaveReference func(*wave.Capture, panel.Point) (string, error)
 }
 
 // Recorder is a monitor that has been started. The caller runs it, and then closes it.
@@ -46,8 +44,7 @@ type Recorder struct {
 func Start(c Config) (r *Recorder, err error) {
 	r = &Recorder{}
 	if c.Journal != "" {
-		run := journal.Run{Started: time.Now().UTC(), Source: c.Identity.Source, Panel: c.Model.Panel, Calibration: engine.CalibrationOf(c.Model)}
-		if r.journal, err = journal.Create(c.Journal, run); err != nil {
+		if r.journal, err = journal.Create(c.Journal, c.Identity.Source, c.Model, time.Now()); err != nil {
 			return nil, err
 		}
 	}
