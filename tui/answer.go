@@ -19,7 +19,7 @@ type answerLine struct {
 	rank    int
 	label   string
 	spans   []span
-	draw    func(grid.Area)
+	gauge   bool
 	wrapped bool // it continues the line above
 }
 
@@ -47,21 +47,9 @@ func drawAnswer(a grid.Area, v *view) {
 	}
 
 	const labelWidth = 8
-	lines := answerLines(v, hit, inside.W-labelWidth)
-	for len(lines) > inside.H {
-		least := 0
-		for i, line := range lines {
-			if line.rank >= lines[least].rank {
-				least = i
-			}
-		}
-		if lines[least].wrapped { // the line above then overflows, and ends in an ellipsis
-			lines[least-1].spans[0].text += " " + lines[least].spans[0].text
-		}
-		lines = slices.Delete(lines, least, least+1)
-	}
-	for y, line := range lines {
-		label, value := inside.Row(y).SplitX(labelWidth)
+	y := 0
+	for _, line := range fitted(answerLines(v, hit, inside.W-labelWidth), inside.H) {
+		label, value := inside.Sub(0, y, inside.W, line.rows()).SplitX(labelWidth)
 		label.Text(0, 0, line.label, inkFaint)
 		x := 0
 		for i, s := range line.spans { // the first is essential, the rest are asides
@@ -69,9 +57,36 @@ func drawAnswer(a grid.Area, v *view) {
 				x = drawSpans(value, x, 0, s)
 			}
 		}
-		if line.draw != nil {
-			line.draw(inside.Sub(labelWidth, y, value.W, min(2, len(lines)-y)))
+		if line.gauge {
+			drawGauge(value, hit, v.Calibration.Limits)
 		}
+		y += line.rows()
+	}
+}
+
+func (l answerLine) rows() int {
+	if l.gauge {
+		return 2
+	}
+	return 1
+}
+
+// fitted leaves out the least important lines until the rest fit.
+func fitted(lines []answerLine, height int) []answerLine {
+	for {
+		least, rows := 0, 0
+		for i, line := range lines {
+			if rows += line.rows(); line.rank >= lines[least].rank {
+				least = i
+			}
+		}
+		if rows <= height {
+			return lines
+		}
+		if lines[least].wrapped { // the line above then overflows, and ends in an ellipsis
+			lines[least-1].spans[0].text += " " + lines[least].spans[0].text
+		}
+		lines = slices.Delete(lines, least, least+1)
 	}
 }
 
@@ -103,12 +118,11 @@ func answerLines(v *view, hit *impact.Impact, width int) []answerLine {
 			interval = ""
 		}
 		add(0, "Energy", span{joules(e), inkStrong}, span{interval, inkText}, span{"  normal part", inkFaint})
-		if limits := v.Calibration.Limits; limits.WarningJ > 0 || limits.DangerJ > 0 {
-			lines = append(lines, answerLine{rank: 6, draw: func(a grid.Area) { drawGauge(a, hit, limits) }})
-			add(7, "")
-		}
 		if contact := contactText(e); contact != "" {
 			add(3, "Contact", span{contact, inkText})
+		}
+		if limits := v.Calibration.Limits; limits.WarningJ > 0 || limits.DangerJ > 0 {
+			lines = append(lines, answerLine{rank: 6, gauge: true})
 		}
 	}
 	add(9, "")

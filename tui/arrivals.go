@@ -128,7 +128,7 @@ func drawWaveform(a grid.Area, s *sketch, sensor int, fullScale float32, ink gri
 		levels := make([]float64, a.W)
 		for x := range levels {
 			r := s.swingAt(sensor, x, a.W)
-			levels[x] = rowGap * math.Sqrt(float64(max(-r.low, r.high)/fullScale))
+			levels[x] = rowGap * unit(float64(max(-r.low, r.high)/fullScale))
 		}
 		drawSparkline(a, levels, ink)
 		return

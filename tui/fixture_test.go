@@ -202,12 +202,11 @@ type bench struct {
 }
 
 func newBench(t testing.TB, feed *madeUpFeed, width, height int) *bench {
-	t.Setenv("LC_ALL", "C.UTF-8")
 	ended, end := context.WithCancel(t.Context())
 	end()
 	b := &bench{newConsole(ended, feed, Options{Who: "inspector", NoBell: true}), feed}
 	b.clock, b.pens, b.tick, b.budget, b.muted = feed.clock, newTheme(colorprofile.ANSI256), 0, math.Inf(1), false
-	b.rings = math.MaxInt64
+	b.sevenBit = false
 	b.deliver(tea.WindowSizeMsg{Width: width, Height: height})
 	return b
 }

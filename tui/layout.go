@@ -62,7 +62,7 @@ func drawTightPanel(a grid.Area, v *view) {
 
 	plate, side := beside(top, a.W-max(43, a.W*9/20)+1, true)
 	drawMap(plate, v)
-	answerHeight := min(max(side.H-chartRows-6, 4), answerRows+1)
+	answerHeight := min(max(side.H-chartRows-7, 4), answerRows+1)
 	answer, side := stack(side, answerHeight+2, true)
 	drawAnswer(answer, v)
 	charts, impacts := stack(side, chartRows+2, true)

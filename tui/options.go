@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/user"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/colorprofile"
@@ -19,7 +20,8 @@ type Options struct {
 }
 
 func (o Options) sevenBit() bool {
-	if o.ASCII {
+	// The Linux console's fonts have no Braille, and a VT has no Unicode at all.
+	if o.ASCII || slices.Contains([]string{"linux", "vt100", "vt102", "vt220"}, os.Getenv("TERM")) {
 		return true
 	}
 	locale := strings.ToLower(cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LC_CTYPE"), os.Getenv("LANG")))

@@ -142,12 +142,12 @@ func TestSevenBitAndNoColour(t *testing.T) {
 }
 
 func TestTheLocaleAndEnvironmentChooseTheMode(t *testing.T) {
+	t.Setenv("TERM", "xterm-256color")
 	for locale, want := range map[string]bool{"en_GB.UTF-8": false, "C.utf8": false, "C": true, "de_DE.ISO-8859-1": true} {
 		if t.Setenv("LC_ALL", locale); (Options{}).sevenBit() != want {
 			t.Errorf("7-bit in %s is not %v", locale, want)
 		}
 	}
-	t.Setenv("TERM", "xterm-256color")
 	if t.Setenv("NO_COLOR", "please"); colourProfile() != colorprofile.ASCII {
 		t.Error("NO_COLOR is ignored")
 	}
