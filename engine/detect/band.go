@@ -2,6 +2,7 @@ package detect
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/viterin/vek/vek32"
@@ -57,20 +58,42 @@ func (b *band) measure(volts []float32, from, to int) {
 	c := b.channels
 	step, pieceFrames := b.lag*c, piece/c
 	if b.scratch == nil {
-		b.scratch = make([]float32, 2*piece)
+		b.scratch = make([]float32, 3*piece)
 	}
 	for from = max(from, b.span()); from < to; from += pieceFrames {
 		frames := min(to-from, pieceFrames)
 		i, n := from*c, frames*c
-		middle := volts[i-step:][:n:n]
-		out := vek32.Sub_Into(b.scratch[:n:n], volts[i:][:n], middle)
-		vek32.Sub_Inplace(out, vek32.Sub_Into(b.scratch[piece:][:n], middle, volts[i-2*step:][:n]))
-		vek32.Abs_Inplace(out)
-		for ; frames > 1; frames -= frames / 2 {
-			half := frames / 2 * c
-			vek32.Maximum_Inplace(out[:half:half], out[frames*c-half:frames*c])
+		out := b.scratch[:n:n]
+		if middle := volts[i-step:]; step > piece/2 {
+			vek32.Sub_Into(out, volts[i:][:n], middle[:n])
+			vek32.Sub_Inplace(out, vek32.Sub_Into(b.scratch[piece:][:n], middle[:n], volts[i-2*step:][:n]))
+		} else { // the two first differences are mostly the same samples
+			first := vek32.Sub_Into(b.scratch[piece:][:n+step], middle[:n+step], volts[i-2*step:][:n+step])
+			vek32.Sub_Into(out, first[step:], first[:n])
 		}
-		vek32.Maximum_Inplace(b.peak, out[:c])
+		vek32.Abs_Inplace(out)
+		b.raisePeaks(out)
+	}
+}
+
+// raisePeaks takes in whole frames of magnitudes, overwriting them.
+func (b *band) raisePeaks(magnitudes []float32) {
+	// The library is quick only on multiples of 32 values.
+	c := b.channels
+	granule := c * 32 >> min(bits.TrailingZeros(uint(c)), 5)
+	for len(magnitudes) >= 2*granule {
+		half := len(magnitudes) / (2 * granule) * granule
+		rest := len(magnitudes) - half
+		vek32.Maximum_Inplace(magnitudes[:half:half], magnitudes[rest:])
+		magnitudes = magnitudes[:rest]
+	}
+	for channel, peak := range b.peak {
+		// Magnitudes are ordered as their bits are, which compare without a branch.
+		most := math.Float32bits(peak)
+		for i := channel; i < len(magnitudes); i += c {
+			most = max(most, math.Float32bits(magnitudes[i]))
+		}
+		b.peak[channel] = math.Float32frombits(most)
 	}
 }
 
@@ -104,6 +127,13 @@ func (b *band) ranked(above int) float32 {
 	peaks := slices.Clone(b.peak)
 	slices.Sort(peaks)
 	return peaks[max(len(peaks)-1-above, 0)]
+}
+
+// followIdle moves the idle levels on by the stretch last measured.
+func (b *band) followIdle(fade, rise float32) {
+	for channel, peak := range b.peak {
+		b.idle[channel] = follow(b.idle[channel], max(peak, b.floor[channel]), fade, rise)
+	}
 }
 
 // follow moves a fading peak on by one cell. Limiting its rise keeps a spike

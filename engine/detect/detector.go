@@ -12,6 +12,7 @@ const (
 	overLevel = 2.5 // a hit exceeds recent peaks this many times: about 10 σ of plain noise
 
 	cellS       = 1e-3
+	screenCells = 12
 	preTriggerS = 2e-3
 	minFrames   = 32      // in a cell or a pre-trigger, at low rates
 	classifierS = 37.5e-3 // the classifier's window
@@ -40,8 +41,8 @@ type Detector struct {
 	meter    meter
 	steps    []float32 // each channel's resolution
 
-	cell, pre, post, onset, survey int // frames
-	idleFade, ringFade, rise       float32
+	cell, pre, post, onset, survey, contact, ringEnd int // frames
+	idleFade, screenFade, ringFade, rise             float32
 
 	// The latest frames of the present unbroken run. Every index counts frames from volts[0].
 	volts    []float32
@@ -50,6 +51,8 @@ type Detector struct {
 	next     int  // the first frame not yet judged
 	surveyed bool // the present run needs no survey
 	broken   bool
+
+	screened, quietUntil int64 // on the sample clock
 
 	lastHit   int64 // on the sample clock
 	lastLoud  int64 // the end of the latest cell that was above the idle trigger level
@@ -68,8 +71,10 @@ func New(p *panel.Panel, settings Settings, format wave.Format, emit func(*wave.
 	d.post = max(d.frames(settings.keepS()), minFrames)
 	d.onset = min(max(d.frames(onsetS), minFrames), d.post)
 	d.survey = max(d.frames(surveyS), 4*minFrames)
+	d.contact, d.ringEnd = d.frames(contactS), d.frames(ringEndS)
 	cellTimeS := float64(d.cell) / format.RateHz
 	d.idleFade = float32(math.Exp(-cellTimeS / idleFadeS))
+	d.screenFade = float32(math.Exp(-screenCells * cellTimeS / idleFadeS))
 	d.ringFade = float32(math.Exp(-cellTimeS / ringFadeS))
 	d.rise = float32(math.Exp(min(cellTimeS/riseS, 2)))
 	for kind := range d.bands {
@@ -156,7 +161,7 @@ func (d *Detector) resume(start int64) {
 		d.lastLoud = start
 	}
 	d.bend.restart()
-	d.bent = -1
+	d.bent, d.screened, d.quietUntil = -1, start, start
 	d.volts, d.base, d.runStart, d.next, d.broken = d.volts[:0], start, start, 0, false
 }
 
@@ -185,24 +190,63 @@ func (d *Detector) advance() {
 	}
 	for d.next+d.cell <= held || d.broken && d.next < held {
 		from, to := d.next, min(d.next+d.cell, held)
-		if d.measure(from, to) && d.onsetLeft <= 0 {
-			if held < to+d.onset && !d.broken {
+		if d.clock(from) >= d.screened && d.clock(from)-d.lastHit >= int64(d.ringEnd) {
+			if held < from+screenCells*d.cell && !d.broken {
 				return
 			}
-			d.judge(from, to)
-			d.measure(from, to)
+			d.screen(from, min(from+screenCells*d.cell, held))
 		}
-		d.judgeBend(from, to)
-		d.track(from, to)
+		if d.clock(to) <= d.quietUntil && d.open == nil {
+			d.judgeBend(from, to)
+			d.meterCell(to)
+		} else if !d.examine(from, to) {
+			return
+		}
 		d.next = to
-		if d.open != nil {
-			if end := int(d.open.frame-d.base) + d.post; end <= to && d.isNewNoise(end) {
-				d.open = nil
-			} else if end <= to {
-				d.close(end, false)
-			}
+	}
+}
+
+// screen passes several cells at once if nothing in them stands out, which spares
+// a quiet stream the work of judging each.
+func (d *Detector) screen(from, to int) {
+	d.screened = d.clock(to)
+	for _, b := range d.bands {
+		b.ring = 0
+		if b.measure(d.volts, from, to); b.countOver(min(d.rise/overLevel, 1)) > 0 {
+			return
 		}
 	}
+	d.quietUntil = d.screened
+	for _, b := range d.bands {
+		if b.seeded && to > b.span() {
+			b.followIdle(d.screenFade, d.rise)
+		}
+	}
+	d.meterPeaks()
+}
+
+// examine judges one cell, unless it must wait for the frames that follow.
+func (d *Detector) examine(from, to int) (judged bool) {
+	if d.measure(from, to) && d.onsetLeft <= 0 {
+		if d.held() < to+d.onset && !d.broken {
+			return false
+		}
+		d.judge(from, to)
+		d.measure(from, to)
+	}
+	d.judgeBend(from, to)
+	d.track(from, to)
+	if d.open == nil {
+		return true
+	}
+	switch end := int(d.open.frame-d.base) + d.post; {
+	case end > to:
+	case d.isNewNoise(end):
+		d.open = nil
+	default:
+		d.close(end, false)
+	}
+	return true
 }
 
 // measure takes the peaks of a cell, and reports whether any is over its trigger level.
@@ -228,9 +272,9 @@ func (d *Detector) track(from, to int) {
 				loudest = max(loudest, peak)
 				loud++
 			}
-			if sinceHitS >= ringingS {
-				b.idle[channel] = follow(b.idle[channel], max(peak, b.floor[channel]), d.idleFade, d.rise)
-			}
+		}
+		if sinceHitS >= ringingS {
+			b.followIdle(d.idleFade, d.rise)
 		}
 		switch {
 		case d.onsetLeft > 0:
@@ -249,5 +293,7 @@ func (d *Detector) track(from, to int) {
 		}
 	}
 	d.onsetLeft = max(d.onsetLeft-(to-from), 0)
-	d.meterCell(to, sinceHitS >= ringingS)
+	if d.meterPeaks(); sinceHitS >= ringingS {
+		d.meterCell(to)
+	}
 }

@@ -82,10 +82,10 @@ func (d *Detector) startsLoud(first int) bool {
 // judgeBend opens a capture for a blow that only bent the plate.
 func (d *Detector) judgeBend(from, to int) {
 	c := d.format.Channels
-	trusted, inHit := d.bend.unheard == 0, d.open != nil || d.clock(from)-d.lastHit < int64(d.frames(contactS))
-	d.bend.add(d.volts[(to-1)*c:to*c], inHit)
+	trusted, inHit := d.bend.unheard == 0, d.open != nil || d.clock(from)-d.lastHit < int64(d.contact)
+	d.bend.add(d.volts[(to-1)*c:to*c], d.bands[soft].idle, inHit)
 	switch {
-	case !d.bend.over || inHit:
+	case !d.bend.isOver() || inHit:
 	case trusted:
 		d.begin(from, from, hit{onsetLost: true})
 	case d.bent < 0:

@@ -32,20 +32,22 @@ func newMeter(channels int) meter {
 	return meter{peak: make([]float32, channels), squares: make([]float64, channels), railed: make([]int, channels)}
 }
 
-func (d *Detector) meterCell(end int, idle bool) {
-	m, b := &d.meter, d.bands[sharp]
-	idle = idle && end > b.span()
-	if idle {
-		m.idle++
-	}
-	for channel := range m.peak {
+// meterPeaks takes in the stretch last measured.
+func (d *Detector) meterPeaks() {
+	for channel, peak := range d.meter.peak {
 		// A second difference swings up to four times as far as its input, and about twice on a hit.
-		if peak := max(b.peak[channel], d.bands[soft].peak[channel]) / 2; peak > m.peak[channel] {
-			m.peak[channel] = peak
-		}
-		if !idle {
-			continue
-		}
+		d.meter.peak[channel] = max(peak, d.bands[sharp].peak[channel]/2, d.bands[soft].peak[channel]/2)
+	}
+}
+
+// meterCell takes in the last frame of an idle cell.
+func (d *Detector) meterCell(end int) {
+	m, b := &d.meter, d.bands[sharp]
+	if end <= b.span() {
+		return
+	}
+	m.idle++
+	for channel := range m.squares {
 		i := (end-1)*b.channels + channel
 		swing := float64(b.at(d.volts, i))
 		m.squares[channel] += swing * swing

@@ -11,9 +11,10 @@ import (
 // Settings is what the references say about hits on a panel. The zero value
 // leaves the trigger to set itself from the noise alone.
 type Settings struct {
-	HitVolts [bandCount]float64 // what a light reference brings to two sensors, in each band
-	KeepS    float64            // how much to keep after a trigger; 0 for the classifier's window
-	WholeS   float64            // a capture with less than this after its trigger is cut short
+	HitVolts   [bandCount]float64 // what a light reference brings to two sensors, in each band
+	NoiseVolts float64            // RMS, ahead of the references
+	KeepS      float64            // how much to keep after a trigger; 0 for the classifier's window
+	WholeS     float64            // a capture with less than this after its trigger is cut short
 }
 
 // Shares of HitVolts.
@@ -41,7 +42,7 @@ func (s Settings) keepS() float64 {
 // Learn returns the settings that suit some recordings of one hit each.
 func Learn(p *panel.Panel, references []wave.Recording) Settings {
 	var hitVolts [bandCount][]float64
-	var lengthsS, ringsS []float64
+	var lengthsS, ringsS, noises []float64
 	for _, recording := range references {
 		capture := Strongest(Captures(p, Settings{}, recording))
 		if capture == nil {
@@ -54,6 +55,9 @@ func Learn(p *panel.Panel, references []wave.Recording) Settings {
 		}
 		lengthsS = append(lengthsS, float64(capture.Len()-capture.Trigger)/capture.RateHz)
 		ringsS = append(ringsS, ringS(capture))
+		for channel := range capture.Volts {
+			noises = append(noises, NoiseBefore(capture, channel))
+		}
 	}
 	var s Settings
 	if len(lengthsS) == 0 {
@@ -61,6 +65,9 @@ func Learn(p *panel.Panel, references []wave.Recording) Settings {
 	}
 	for kind := range hitVolts {
 		s.HitVolts[kind] = dsp.Quantile(hitVolts[kind], 0.1)
+	}
+	if noise := dsp.Median(noises); noise > 0 {
+		s.NoiseVolts = noise
 	}
 	// Only acoustic emission dies away this fast. A blow's contact alone may outlast its references.
 	const emissionS = 1e-3

@@ -4,6 +4,7 @@ import "slices"
 
 // surveyNoise sets the idle levels from the first frames of a run, which may hold hits.
 func (d *Detector) surveyNoise(frames int) {
+	const peakOverRMS = 20 // of plain noise in a band, with room to spare
 	short := frames < d.survey
 	d.steps = d.converterSteps(frames)
 	for kind, b := range d.bands {
@@ -14,7 +15,8 @@ func (d *Detector) surveyNoise(frames int) {
 		hitVolts := float32(d.settings.HitVolts[kind])
 		for channel := range noise {
 			if kind == sharp && hitVolts > 0 && short {
-				noise[channel] = min(noise[channel], hitVolts*surelyHit/overLevel)
+				// The file may have no quiet start. Soft references barely rise above the noise here.
+				noise[channel] = min(noise[channel], max(hitVolts*surelyHit/overLevel, peakOverRMS*float32(d.settings.NoiseVolts)))
 			}
 			if short && b.seeded {
 				// This burst may have no quiet start, or the noise may have grown.
