@@ -17,6 +17,7 @@ func commands() []*cobra.Command {
 	return []*cobra.Command{
 		demoCommand(),
 		initCommand(),
+		calibrateCommand(),
 		watchCommand(),
 		recordCommand(),
 		attachCommand(),
