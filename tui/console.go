@@ -2,11 +2,14 @@ package tui
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"panelwatch/engine"
+	"panelwatch/engine/alarm"
+	"panelwatch/engine/impact"
 )
 
 // Run shows the console until the user quits, ctx ends or the terminal goes
@@ -24,10 +27,13 @@ type console struct {
 	feed  Feed
 	done  <-chan struct{}
 	clock func() time.Time
+	bell  tea.Cmd
 
-	stale    bool  // something has changed that is not on screen yet
-	fetching bool  // waveforms have been asked for
-	rings    int64 // how far the bell has been rung
+	stale    bool      // something has changed that is not on screen yet
+	fetching bool      // waveforms have been asked for
+	putOff   time.Time // when a frame was first held back for them
+	rings    int64     // how far the bell has been rung
+	rungAt   time.Time
 	quitting bool
 }
 
@@ -43,10 +49,10 @@ type (
 )
 
 func newConsole(ctx context.Context, feed Feed, options Options) *console {
-	c := &console{feed: feed, done: ctx.Done(), clock: time.Now, display: newDisplay(options)}
+	c := &console{feed: feed, done: ctx.Done(), clock: time.Now, bell: ringBell, display: newDisplay(options)}
 	c.who, c.muted = options.Signer(), options.NoBell
 	c.Snapshot = feed.Snapshot()
-	c.rings = c.Alarms.Rings
+	c.rings, c.rungAt = c.Alarms.Rings, c.clock().Add(-time.Second)
 	c.open(&panelScreen)
 	if c.isLive() && awaitsNewcomer(c.Alarms) {
 		c.open(&alarmsScreen)
@@ -103,9 +109,8 @@ func (c *console) View() string { return c.frame }
 
 // pull takes the latest snapshot, and the time unless a replay is paused.
 func (c *console) pull() {
-	if s := c.feed.Snapshot(); s.Revision != c.Revision {
-		c.Snapshot, c.stale = s, true
-	}
+	s := c.feed.Snapshot()
+	c.Snapshot, c.stale = s, c.stale || s.Revision != c.Revision
 	now := c.clock().Truncate(time.Second)
 	if c.notice.text != "" && now.After(c.noticeEnds) {
 		c.notice, c.stale = span{}, true
@@ -123,7 +128,10 @@ func (c *console) redraw(asked bool) {
 	}
 	now := c.clock()
 	// A new impact's waveforms are moments away: one frame can carry both.
-	if !asked && (c.busy(now) || c.fetching && now.Sub(c.waves.asked) < c.tick) {
+	if c.fetching && c.putOff.IsZero() {
+		c.putOff = now
+	}
+	if !asked && (c.busy(now) || c.fetching && now.Sub(c.putOff) < usualTick) {
 		a := c.blank()
 		top, _ := a.SplitY(bannerRows(a))
 		drawBanner(top, &c.view)
@@ -132,7 +140,7 @@ func (c *console) redraw(asked bool) {
 	}
 	drawConsole(c.blank(), &c.view)
 	c.show(now, c.height)
-	c.stale = false
+	c.stale, c.putOff = false, time.Time{}
 }
 
 // fetchWaveforms asks for the selected impact's waveforms, one impact at a time.
@@ -141,20 +149,26 @@ func (c *console) fetchWaveforms() tea.Cmd {
 	if hit == nil || c.fetching || c.waves != nil && c.waves.impactID == hit.ID {
 		return nil
 	}
-	c.fetching, c.waves = true, &waveforms{asked: c.clock()}
+	c.fetching = true
 	return func() tea.Msg {
 		capture, err := c.feed.Capture(hit.ID)
 		return newWaveforms(hit, capture, err)
 	}
 }
 
+// ring sounds the bell for new alarms, at most once a second. On a live panel
+// it sounds again each minute that Danger or a loss of data goes unacknowledged.
 func (c *console) ring() tea.Cmd {
-	due := c.Alarms.Rings > c.rings
-	c.rings = c.Alarms.Rings
-	if !due || c.muted {
+	quiet := c.clock().Sub(c.rungAt)
+	urgent := func(a alarm.Alarm) bool { return a.Class == impact.Danger || a.Kind == alarm.NoData && a.Active }
+	remind := quiet >= time.Minute && c.isLive() && c.Alarms.Shelf == nil && slices.ContainsFunc(c.unacknowledged(), urgent)
+	if c.rings = min(c.rings, c.Alarms.Rings); !remind && (c.rings == c.Alarms.Rings || quiet < time.Second) {
 		return nil
 	}
-	return ringBell
+	if c.rings, c.rungAt = c.Alarms.Rings, c.clock(); c.muted {
+		return nil
+	}
+	return c.bell
 }
 
 // send has the feed carry out a command, away from the screen's goroutine.

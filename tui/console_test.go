@@ -201,23 +201,44 @@ func TestAHeldImpactStaysSelected(t *testing.T) {
 	wantText(t, b.keys("esc").text(), "Impact 505", "Waveforms 505")
 }
 
-func TestTheBellRingsOnceForEachNewAlarm(t *testing.T) {
+func TestTheBell(t *testing.T) {
 	f := busyFeed(6)
-	c := newConsole(t.Context(), f, Options{})
-	rings := func() bool { c.pull(); return c.ring() != nil }
-	if rings() {
-		t.Error("it rang for old alarms")
+	b := newBench(t, f, 80, 24)
+	wait := func() { f.now = f.now.Add(time.Minute) }
+	for _, step := range []struct {
+		what  string
+		do    func()
+		bells int
+	}{
+		{"old alarms", func() {}, 0},
+		{"a safe hit", func() { f.hit(impact.Safe, 1, 1) }, 0},
+		{"a warning", func() { f.hit(impact.Warning, 1, 1) }, 1},
+		{"a minute of open Danger", wait, 1},
+		{"a minute once acknowledged", func() { b.keys("A", "enter"); wait() }, 0},
+		{"Danger, shelved", func() { b.keys("s", "enter"); f.hit(impact.Danger, 1, 1); wait() }, 0},
+	} {
+		b.bells = 0
+		step.do()
+		if b.keys("1", "1"); b.bells != step.bells {
+			t.Errorf("%s: %d bells, want %d", step.what, b.bells, step.bells)
+		}
 	}
-	if f.hit(impact.Safe, 1, 1); rings() {
-		t.Error("it rang for a safe hit")
-	}
-	if f.hit(impact.Danger, 1, 1); !rings() || rings() {
-		t.Error("it did not ring just once for Danger")
-	}
-	c.press(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("b")})
-	if f.hit(impact.Danger, 1, 1); rings() {
+	f = newFeed(6)
+	b = newBench(t, f, 80, 24).keys("b")
+	f.hit(impact.Danger, 1, 1)
+	if wantText(t, b.text(), "bell off"); b.bells != 0 {
 		t.Error("it rang while off")
 	}
+}
+
+func TestSlowWaveformsDoNotHoldUpTheScreen(t *testing.T) {
+	f := newFeed(6)
+	b := newBench(t, f, 80, 24)
+	f.hit(impact.Warning, 50, 50)
+	b.Update(changedMsg{}) // its request for waveforms is never answered
+	wantText(t, b.banner(), "WARNING")
+	f.now = f.now.Add(usualTick)
+	wantText(t, b.text(), "Impact 1")
 }
 
 // Over a minute of hits every three seconds, the link's budget holds and each banner is on time.

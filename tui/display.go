@@ -12,7 +12,7 @@ import (
 // What a terminal may be sent, in bytes a second, and how often traces move.
 const (
 	usualBudget, usualTick = 16_000, 100 * time.Millisecond
-	slowBudget, slowTick   = 1_400, time.Second
+	slowBudget, slowTick   = 1_300, time.Second
 	lineOverhead           = 5 // the renderer's own bytes around a changed line
 )
 
@@ -35,6 +35,8 @@ func newDisplay(options Options) display {
 	d := display{sevenBit: options.sevenBit(), pens: newTheme(colourProfile()), tick: usualTick, budget: usualBudget}
 	if options.SlowLink {
 		d.tick, d.budget = slowTick, slowBudget
+		// Colour codes are half of a frame, so they are kept for what needs a person.
+		d.pens[inkBorder], d.pens[inkFaint], d.pens[inkSignal] = grid.Pen{}, grid.Pen{}, grid.Pen{}
 	}
 	return d
 }

@@ -198,22 +198,22 @@ func (f *madeUpFeed) Do(c engine.Command) (string, error) {
 // bench drives a console with no terminal and no waiting.
 type bench struct {
 	*console
-	feed *madeUpFeed
+	feed  *madeUpFeed
+	bells int
 }
 
 func newBench(t testing.TB, feed *madeUpFeed, width, height int) *bench {
 	ended, end := context.WithCancel(t.Context())
 	end()
-	b := &bench{newConsole(ended, feed, Options{Who: "inspector", NoBell: true}), feed}
-	b.clock, b.pens, b.tick, b.budget, b.muted = feed.clock, newTheme(colorprofile.ANSI256), 0, math.Inf(1), false
-	b.sevenBit = false
+	b := &bench{console: newConsole(ended, feed, Options{Who: "inspector"}), feed: feed}
+	b.clock, b.pens, b.tick, b.budget = feed.clock, newTheme(colorprofile.ANSI256), 0, math.Inf(1)
+	b.sevenBit, b.rungAt, b.bell = false, feed.clock(), func() tea.Msg { b.bells++; return nil }
 	b.deliver(tea.WindowSizeMsg{Width: width, Height: height})
 	return b
 }
 
 // deliver passes on a message, and the answers to the commands that follow from it.
 func (b *bench) deliver(msg tea.Msg) {
-	b.rings = math.MaxInt64 // the bell would ring on the test's own output
 	_, command := b.Update(msg)
 	b.follow(command)
 }

@@ -2,7 +2,6 @@ package tui
 
 import (
 	"math"
-	"time"
 
 	"panelwatch/engine/impact"
 	"panelwatch/engine/wave"
@@ -15,7 +14,6 @@ const sketchPoints = 512
 // same whatever its length.
 type waveforms struct {
 	impactID     int64
-	asked        time.Time // set while they are being fetched
 	err          error
 	onset, whole sketch
 }
