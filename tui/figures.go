@@ -129,9 +129,6 @@ func (f Figures) Plate(p *panel.Panel, spots []Spot) string {
 	spots = slices.SortedStableFunc(slices.Values(spots), func(a, b Spot) int { return cmp.Compare(b.Weight, a.Weight) })
 	return f.draw(min(plateRows(p, f.width), 30), func(a grid.Area) {
 		m := drawPlate(a, p, nil)
-		for _, s := range spots {
-			m.mark(s.At, '·', inkFaint)
-		}
 		m.sensors(func(int) grid.Ink { return inkSignal })
 		for i, s := range spots {
 			x, y := m.cell(s.At)
@@ -142,6 +139,11 @@ func (f Figures) Plate(p *panel.Panel, spots []Spot) string {
 			}
 			if i == 0 || m.free(x-1, y, len(s.Text)+2) {
 				m.area.Text(x, y, s.Text, ink)
+			}
+		}
+		for _, s := range spots {
+			if x, y := m.cell(s.At); m.free(x-1, y, 3) { // beside a figure, a dot would read as part of it
+				m.area.Set(x, y, '·', inkFaint)
 			}
 		}
 	})
