@@ -6,10 +6,12 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/viterin/vek/vek32"
 	"gonum.org/v1/gonum/dsp/fourier"
 	"gonum.org/v1/gonum/dsp/window"
 	"gonum.org/v1/gonum/floats"
 
+	"panelwatch/engine/dsp"
 	"panelwatch/engine/panel"
 	"panelwatch/engine/wave"
 )
@@ -28,8 +30,9 @@ func DominantHz(c *wave.Capture, p *panel.Panel) float64 {
 	end := min(c.Trigger+int((crossingS(p)+1e-3)*c.RateHz)+16, c.Len())
 	size := 1 << bits.Len(uint(end-quietEnd))
 	fft := fourier.NewFFT(size)
-	hit := slopePower(fft, c.Volts, quietEnd, end)
-	noise := slopePower(fft, c.Volts, max(quietEnd-size, 0), quietEnd)
+	heard := loudest(c, quietEnd, end)
+	hit := slopePower(fft, heard, quietEnd, end)
+	noise := slopePower(fft, heard, max(quietEnd-size, 0), quietEnd)
 
 	// Noise is taken off by quarter-octave, since single bins scatter too much.
 	const noiseMargin = 3
@@ -49,6 +52,23 @@ func DominantHz(c *wave.Capture, p *panel.Panel) float64 {
 		bin++
 	}
 	return float64(bin) * c.RateHz / float64(size)
+}
+
+// loudest returns the few channels that gained most signal between two sample indices.
+func loudest(c *wave.Capture, from, to int) [][]float32 {
+	const few = 3
+	power := func(x []float32) float64 {
+		if len(x) == 0 {
+			return 0
+		}
+		return float64(vek32.Dot(x, x)) / float64(len(x))
+	}
+	losses, order := make([]float64, len(c.Volts)), make([]int, len(c.Volts))
+	for j, channel := range c.Volts {
+		losses[j] = 2*power(channel[:from]) - power(channel[from:to])
+	}
+	floats.ArgsortStable(losses, order)
+	return dsp.Pick(c.Volts, order[:min(few, len(order))])
 }
 
 // slopePower returns the power spectrum of the first differences between two

@@ -14,6 +14,8 @@ type Picker struct {
 	HighPass float64 // the lower corner, as a multiple of the signal's band
 	Level    float64 // the threshold, as a share of the channel's own peak
 	AIC      bool    // go back from the threshold to where the variance changes
+	// Dependable pickers suit most panels, and are those used with no references.
+	Dependable bool
 }
 
 // PaperLevel is the threshold of the paper's normalised smoothed envelope threshold (NSET) picker.
@@ -21,15 +23,15 @@ const PaperLevel = 0.025
 
 // Pickers lists those that training chooses from.
 var Pickers = []Picker{
-	{HighPass: 0.7, Level: PaperLevel},
+	{HighPass: 0.7, Level: PaperLevel, Dependable: true},
 	{HighPass: 0.3, Level: PaperLevel},
-	{HighPass: 1.4, Level: PaperLevel},
-	{HighPass: 2.5, Level: PaperLevel},
+	{HighPass: 1.4, Level: PaperLevel, Dependable: true},
+	{HighPass: 2.5, Level: PaperLevel, Dependable: true},
 	{HighPass: 1, Level: 0.08},
 	{HighPass: 2.5, Level: 0.08},
 	{HighPass: 2.5, Level: 0.25},
-	{HighPass: 0.3, Level: 0.05, AIC: true},
-	{HighPass: 1, Level: 0.05, AIC: true},
+	{HighPass: 0.3, Level: 0.05, AIC: true, Dependable: true},
+	{HighPass: 1, Level: 0.05, AIC: true, Dependable: true},
 }
 
 // Describe names the picker as it is used at a band.

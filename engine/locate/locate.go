@@ -6,9 +6,11 @@
 package locate
 
 import (
+	"cmp"
 	"math"
 
 	"panelwatch/engine/arrival"
+	"panelwatch/engine/gauss"
 	"panelwatch/engine/gp"
 	"panelwatch/engine/impact"
 	"panelwatch/engine/locate/bima"
@@ -25,10 +27,11 @@ type Locator struct {
 	BandHz float64       // their dominant frequency; 0 if they had no waveforms
 	Picker int           // the one of arrival.Pickers that feeds BIMA
 
-	Paper *bima.Model    // nil if uncalibrated
-	Map   *travel.Map    // nil if uncalibrated
-	Match *match.Matcher // nil where the references do not support it
-	Trust Trust
+	Paper *bima.Model // nil if uncalibrated
+	Map   *travel.Map // nil if uncalibrated
+	// Coarse and Fine match waveforms. They are nil where the references do not support that.
+	Coarse, Fine *match.Matcher
+	Trust        Trust
 }
 
 // Fix is all that the locator makes of a hit.
@@ -46,19 +49,24 @@ type Fix struct {
 // Uncalibrated returns a locator that knows only where the sensors are.
 func Uncalibrated(p *panel.Panel) *Locator {
 	// With no references, neither the anisotropy nor the pickers' lag is known, and no fit reveals them.
-	errorMM := match.Tune("ufloor", 0.01) * math.Hypot(p.WidthMM, p.HeightMM)
-	return &Locator{Panel: p, Trust: Trust{Map: Scale{Times: match.Tune("utimes", 1), PlusMM2: errorMM * errorMM}}}
+	errorMM := 0.007 * math.Hypot(p.WidthMM, p.HeightMM)
+	return &Locator{Panel: p, Trust: Trust{Map: Scale{Times: 1, PlusMM2: errorMM * errorMM}}}
 }
+
+// octave is how unlike the references a hit is whose spectrum lies elsewhere.
+const octave = math.Ln2
 
 // hit is what the stages work from.
 type hit struct {
 	signal *arrival.Signal // nil for a row of arrival times
 	picks  travel.Picks
+	unlike float64 // the log of the factor between its dominant frequency and the references'
 }
 
-// hear picks a capture's arrivals at a band, with the pickers wanted.
-func (l *Locator) hear(c *wave.Capture, bandHz float64, wanted func(picker int) bool) hit {
-	h := hit{arrival.Prepare(c, l.Panel, bandHz), make(travel.Picks, len(arrival.Pickers))}
+// hear picks a capture's arrivals with the pickers wanted.
+func (l *Locator) hear(c *wave.Capture, dominantHz float64, wanted func(picker int) bool) hit {
+	bandHz := cmp.Or(l.BandHz, dominantHz)
+	h := hit{arrival.Prepare(c, l.Panel, bandHz), make(travel.Picks, len(arrival.Pickers)), math.Abs(math.Log(dominantHz / bandHz))}
 	for k, picker := range arrival.Pickers {
 		if wanted(k) {
 			h.picks[k] = h.signal.Pick(picker)
@@ -67,16 +75,12 @@ func (l *Locator) hear(c *wave.Capture, bandHz float64, wanted func(picker int) 
 	return h
 }
 
+// uses reports whether a stage reads a picker's arrivals.
 func (l *Locator) uses(picker int) bool {
-	return picker == l.Picker || l.Map == nil || l.Map.Uses(picker)
-}
-
-// bandOf returns the band to hear a capture at.
-func (l *Locator) bandOf(c *wave.Capture) float64 {
-	if l.BandHz > 0 {
-		return l.BandHz
+	if l.Map == nil {
+		return arrival.Pickers[picker].Dependable
 	}
-	return arrival.DominantHz(c, l.Panel)
+	return picker == l.Picker || l.Map.Uses(picker)
 }
 
 // Arrivals returns a reference's arrivals as the paper's method takes them.
@@ -84,12 +88,21 @@ func (l *Locator) Arrivals(r impact.Reference) []float64 {
 	if r.Capture == nil {
 		return r.ArrivalUS
 	}
-	return arrival.Prepare(r.Capture, l.Panel, l.bandOf(r.Capture)).Pick(arrival.Pickers[l.Picker])
+	return l.hear(r.Capture, arrival.DominantHz(r.Capture, l.Panel), func(k int) bool { return k == l.Picker }).picks[l.Picker]
 }
 
 // Locate places a captured hit.
 func (l *Locator) Locate(c *wave.Capture) Fix {
-	return l.fix(l.hear(c, l.bandOf(c), l.uses))
+	dominantHz := arrival.DominantHz(c, l.Panel)
+	h := l.hear(c, dominantHz, l.uses)
+	fix := l.fix(h)
+	if h.unlike > octave && fix.Paper != nil {
+		// The paper picks such a hit in its own band. The other stages need the references'.
+		if own := l.Paper.Predict(arrival.Prepare(c, l.Panel, dominantHz).Pick(arrival.Pickers[l.Picker])); own != nil {
+			fix.Paper = own
+		}
+	}
+	return fix
 }
 
 // LocateArrivals places a hit known only by its arrival times.
@@ -104,12 +117,10 @@ func (l *Locator) LocateArrivals(arrivalUS []float64) Fix {
 func (l *Locator) fix(h hit) Fix {
 	var fix Fix
 	var o opinions
-	travelMap := l.Map
-	if travelMap == nil {
-		travelMap = travel.Uncalibrated(l.Panel, len(h.picks), h.bandHz())
-	}
-	if o.Mapped = travelMap.Locate(h.picks); o.Mapped != nil {
-		if swap, better := travelMap.FindSwap(h.picks, o.Mapped); swap != nil {
+	if l.Map == nil {
+		o.Mapped = travel.LocateByGeometry(l.Panel, h.picks, h.bandHz())
+	} else if o.Mapped = l.Map.Locate(h.picks, h.unlike); o.Mapped != nil && h.unlike < octave {
+		if swap, better := l.Map.FindSwap(h.picks, o.Mapped); swap != nil {
 			fix.Swapped, o.Mapped, h = swap, better, h.swapped(swap[0], swap[1])
 		}
 	}
@@ -142,10 +153,24 @@ func (l *Locator) askPaper(h hit, mapped *travel.Answer) *gp.Prediction {
 }
 
 func (l *Locator) askMatch(h hit, mapped *travel.Answer) *match.Answer {
-	if l.Match == nil || h.signal == nil || mapped == nil {
+	if l.Fine == nil || h.signal == nil || mapped == nil {
 		return nil
 	}
-	return l.Match.Locate(h.signal, l.Map.ContactUS(h.picks, panel.PointAt(mapped.Mean)), mapped.Normal)
+	doubtful := !mapped.Sound || h.unlike > octave/2
+	from := func(m *match.Matcher, first gauss.Normal) *match.Answer {
+		return m.Locate(h.signal, l.Map.ContactUS(h.picks, panel.PointAt(first.Mean)), first, m == l.Coarse && doubtful)
+	}
+	coarse := from(l.Coarse, mapped.Normal)
+	if coarse == nil {
+		return nil
+	}
+	best := coarse
+	if fine := from(l.Fine, coarse.Normal); fine != nil && fine.Cov.Det() < coarse.Cov.Det() {
+		best = fine
+	}
+	// A softer hit has less detail, so more of the model's error passes for a shift.
+	best.Cov = best.Cov.Scaled(1 + h.unlike*h.unlike)
+	return best
 }
 
 // bandHz returns the band that the hit was heard at, or a usual one for a row of arrival times.

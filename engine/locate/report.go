@@ -42,7 +42,7 @@ func (t *training) describe(r *Report) {
 	switch {
 	case t.Trust.PaperBest:
 		r.Method = ByBIMA
-	case t.Match != nil:
+	case t.Fine != nil:
 		r.Method = ByMatch
 	default:
 		r.Method = ByMap

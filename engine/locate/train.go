@@ -27,9 +27,8 @@ const (
 // example is a reference as the stages hear it.
 type example struct {
 	hit
-	name       string
-	at         panel.Point
-	dominantHz float64
+	name string
+	at   panel.Point
 }
 
 // training is one pass over some examples.
@@ -61,7 +60,7 @@ func Train(ctx context.Context, p *panel.Panel, references []impact.Reference, p
 			return nil, nil, err
 		}
 	}
-	t.Trust = learnTrust(t.sampled(), t.floorMM())
+	t.Trust = t.learnTrust(t.sampled())
 	t.Trust.PaperBest = t.errorMM(opinions.byPaper) < t.errorMM(t.answer)
 	t.describe(report)
 	return t.Locator, report, nil
@@ -81,18 +80,18 @@ func (t *training) hearAll(references []impact.Reference, report *Report) error 
 	if usual := dsp.Median(dominantHz); usual > 0 {
 		t.BandHz = usual
 	}
-	hits := parallel.Map(t.ctx, references, func(r impact.Reference) hit {
-		switch {
+	hits := parallel.Map(t.ctx, parallel.Indices(len(references)), func(i int) hit {
+		switch r := references[i]; {
 		case r.Capture != nil:
-			return t.hear(r.Capture, t.BandHz, t.uses)
+			return t.hear(r.Capture, dominantHz[i], func(int) bool { return true })
 		case t.BandHz > 0:
 			return hit{picks: slices.Repeat(travel.Picks{r.ArrivalUS}, len(arrival.Pickers))}
 		}
-		return hit{picks: travel.Picks{r.ArrivalUS}}
+		return hit{picks: travel.Picks{references[i].ArrivalUS}}
 	})
 	for i, r := range references {
 		if slices.ContainsFunc(hits[i].picks, func(row []float64) bool { return arrival.Count(row) >= panel.MinSensors }) {
-			t.examples = append(t.examples, example{hits[i], r.Name, r.At, dominantHz[i]})
+			t.examples = append(t.examples, example{hits[i], r.Name, r.At})
 		} else {
 			report.Unused = append(report.Unused, Unused{r.Name, "fewer than three sensors have an arrival"})
 		}
@@ -124,7 +123,7 @@ func (t *training) fitMap() (err error) {
 	parallel.Each(t.ctx, t.folds, func(f fold) {
 		rest := t.Map.Without(f.holds)
 		for _, i := range f.examples {
-			t.trials[i] = trial{opinions{Mapped: rest.Locate(t.examples[i].picks)}, t.examples[i].at}
+			t.trials[i] = trial{opinions{Mapped: rest.Locate(t.examples[i].picks, t.examples[i].unlike)}, t.examples[i].at}
 		}
 	})
 	return nil
@@ -133,7 +132,7 @@ func (t *training) fitMap() (err error) {
 // dropMislabelled refits without the examples that the others place surely, and far, from their label.
 func (t *training) dropMislabelled(report *Report) error {
 	const farther, unlikely, mostShare = 8, 50, 0.2
-	scale := learnTrust(t.sampled(), t.floorMM()).Map
+	scale := t.learnTrust(t.sampled()).Map
 	limitMM := max(farther*dsp.Median(t.errorsMM(opinions.byMap)), 20*t.floorMM())
 	var kept []example
 	var dropped []Unused
@@ -186,10 +185,10 @@ func (t *training) fitPaper() (err error) {
 
 // fitMatch adds waveform matching if, in some window, it improves the answer.
 func (t *training) fitMatch() error {
-	const unlike, mostExamples, clearGain = 1.4, 200, 0.9
+	const unlike, mostExamples, worseBy = 1.4, 200, 5
 	var alike []match.Example
 	for _, e := range t.examples {
-		if ratio := e.dominantHz / t.BandHz; ratio < unlike && ratio > 1/unlike {
+		if e.signal != nil && e.unlike < math.Log(unlike) {
 			alike = append(alike, match.Example{At: e.at, Signal: e.signal, ContactUS: t.Map.ContactUS(e.picks, e.at)})
 		}
 	}
@@ -198,27 +197,25 @@ func (t *training) fitMatch() error {
 	if len(alike) < len(t.Places)*2/3 {
 		return nil
 	}
-	mapMM := t.errorMM(opinions.byMap)
-	least := mapMM * match.Tune("keep", 1.0)
-	for _, window := range match.Windows(t.BandHz, t.Map.CrossingS()) {
-		matcher := match.Fit(t.Map.Data.Layout, window, alike)
-		rival := t.retry(func(f fold) func(int, *trial) {
-			l := Locator{Map: t.Map, Match: matcher.Without(f.holds)}
-			return func(i int, trial *trial) {
-				if trial.Matched = nil; len(l.Match.Data.Places) > 0 {
-					trial.Matched = l.askMatch(t.examples[i].hit, trial.Mapped)
-				}
+	coarse, fine := match.Windows(t.BandHz, t.Map.CrossingS())
+	matchers := parallel.Map(t.ctx, []match.Window{coarse, fine}, func(w match.Window) *match.Matcher {
+		return match.Fit(t.Map.Data.Layout, t.Map.Terms[0].SlownessUSPerMM, w, alike)
+	})
+	rival := t.retry(func(f fold) func(int, *trial) {
+		l := Locator{Map: t.Map, Coarse: matchers[0].Without(f.holds), Fine: matchers[1].Without(f.holds)}
+		return func(i int, trial *trial) {
+			if len(l.Fine.Data.Places) > 0 {
+				trial.Matched = l.askMatch(t.examples[i].hit, trial.Mapped)
 			}
-		})
-		rival.Trust = learnTrust(rival.sampled(), t.floorMM())
-		errorMM := rival.errorMM(rival.answer)
-		if match.Tune("v", 0) > 0 {
-			fmt.Printf("  window %+v map %.2f match %.2f fused %.2f %+v\n", window, mapMM, rival.errorMM(opinions.byMatch), errorMM, matcher.Data.Hyper)
 		}
-		if errorMM < least {
-			// A longer window holds more reflections, which change with the supports, so it must be clearly better.
-			least, t.Match, t.trials = clearGain*errorMM, matcher, rival.trials
-		}
+	})
+	rival.Trust = t.learnTrust(rival.sampled())
+	if match.Tune("v", 0) > 0 {
+		fmt.Printf("  map %.2f match %.2f fused %.2f\n    %.3v %.3v\n    %.3v %.3v\n    %.3v\n", t.errorMM(opinions.byMap), rival.errorMM(opinions.byMatch), rival.errorMM(rival.answer), coarse, matchers[0].Data.Hyper, fine, matchers[1].Data.Hyper, t.Map.Data.Hyper)
+	}
+	// Left-out places are farther from the references than real hits are, which hurts matching most.
+	if dsp.Median(rival.errorsMM(opinions.byMatch)) < worseBy*dsp.Median(t.errorsMM(opinions.byMap)) && rival.errorMM(rival.answer) < 1.25*t.errorMM(opinions.byMap) {
+		t.Coarse, t.Fine, t.trials = matchers[0], matchers[1], rival.trials
 	}
 	return nil
 }

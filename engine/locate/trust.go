@@ -60,8 +60,8 @@ func (t Trust) decide(o opinions) (gauss.Normal, string) {
 // a t distribution, and the answer is the mode nearer the surer one.
 func (t Trust) fuse(o opinions) gauss.Normal {
 	const freedom, rounds = 3, 5
-	matched, mapped := t.Match.of(o.Matched.Normal), t.Map.of(o.Mapped.Normal)
-	mapped.Cov = mapped.Cov.Scaled(match.Tune("mapw", 2))
+	matched, mapped := Scale{Times: t.Match.Times}.of(o.Matched.Normal), t.Map.of(o.Mapped.Normal)
+	mapped.Cov = mapped.Cov.Scaled(2)
 	fused := gauss.Combine(matched, mapped)
 	doubted := func(n gauss.Normal) gauss.Normal {
 		n.Cov = n.Cov.Scaled(1 + n.Mahalanobis2(fused.Mean)/freedom)
@@ -79,8 +79,9 @@ type trial struct {
 	truth panel.Point
 }
 
-// learnTrust sizes each stage's ellipse from trials. floorMM is the least error worth claiming.
-func learnTrust(trials []trial, floorMM float64) (t Trust) {
+// learnTrust sizes each stage's ellipse from trials.
+func (tr *training) learnTrust(trials []trial) (t Trust) {
+	floorMM, few := tr.floorMM(), 1+3/float64(len(tr.folds))
 	scaleFor := func(opinion func(opinions) *gauss.Normal) Scale {
 		var misses []gauss.Normal
 		for _, trial := range trials {
@@ -88,7 +89,8 @@ func learnTrust(trials []trial, floorMM float64) (t Trust) {
 				misses = append(misses, gauss.Normal{Mean: n.Offset(trial.truth.XY()), Cov: n.Cov})
 			}
 		}
-		return fitScale(misses, floorMM)
+		s := fitScale(misses, floorMM)
+		return Scale{few * s.Times, s.PlusMM2}
 	}
 	t.Paper = scaleFor(opinions.byPaper)
 	t.Map = scaleFor(opinions.byMap)
@@ -144,10 +146,10 @@ func fitScale(misses []gauss.Normal, floorMM float64) Scale {
 	measure(Scale{Times: 1})
 	alone := Scale{dsp.Median(distances)/medianDistance + 1e-9, dsp.Median(squares) / medianDistance}
 	best, least := alone, math.Inf(1)
-	shares := []float64{0.1, 0.2, 0.35, 0.5, 0.7, 1, 1.4}
+	shares := []float64{0.03, 0.1, 0.2, 0.35, 0.5, 0.7, 1, 1.4}
 	for _, own := range shares {
 		for _, plain := range shares {
-			s := Scale{own * alone.Times, plain*alone.PlusMM2 + floorMM*floorMM}
+			s := Scale{max(own*alone.Times, 0.3), plain*alone.PlusMM2 + floorMM*floorMM}
 			if cost := measure(s); cost < least {
 				best, least = s, cost
 			}

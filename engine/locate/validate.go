@@ -22,20 +22,25 @@ type fold struct {
 
 func (f fold) holds(at panel.Point) bool { return f.places[at] }
 
-// makeFolds leaves out one place at a time or, where there are many, a scattering of them.
+// makeFolds leaves out one place at a time or, where there are many, a
+// scattering of them. Mirror images go together: on a symmetric panel they have
+// the same paths, and each would give the other away.
 func (t *training) makeFolds() []fold {
 	const mostAlone, scattered, mostSampled = 50, 10, 140
-	folds := make([]fold, len(t.Places))
-	if len(folds) > mostAlone {
-		folds = folds[:scattered]
+	kinds := t.Map.Data.MirrorImages(t.Places)
+	folds := make([]fold, len(kinds))
+	if len(t.Places) > mostAlone {
+		folds = folds[:min(scattered, len(folds))]
 	}
 	foldOf := map[panel.Point]*fold{}
-	for turn, p := range rand.New(rand.NewPCG(1, 2)).Perm(len(t.Places)) {
+	for turn, kind := range rand.New(rand.NewPCG(1, 2)).Perm(len(kinds)) {
 		f := &folds[turn%len(folds)]
 		if f.places == nil {
 			f.places = map[panel.Point]bool{}
 		}
-		f.places[t.Places[p]], foldOf[t.Places[p]] = true, f
+		for _, place := range kinds[kind] {
+			f.places[place], foldOf[place] = true, f
+		}
 	}
 	for i, e := range t.examples {
 		foldOf[e.at].examples = append(foldOf[e.at].examples, i)

@@ -28,3 +28,12 @@ func Map[In, Out any](ctx context.Context, items []In, f func(In) Out) []Out {
 func Each[In any](ctx context.Context, items []In, f func(In)) {
 	Map(ctx, items, func(item In) struct{} { f(item); return struct{}{} })
 }
+
+// Indices returns the numbers below count.
+func Indices(count int) []int {
+	indices := make([]int, count)
+	for i := range indices {
+		indices[i] = i
+	}
+	return indices
+}

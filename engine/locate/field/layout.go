@@ -16,8 +16,9 @@ import (
 // Harmonics is the number of terms that describe a dependence on direction.
 const Harmonics = 4
 
-// Layout is the sensors, and how wave speed depends on direction.
+// Layout is the plate, its sensors, and how wave speed depends on direction.
 type Layout struct {
+	Size    panel.Point // the corner opposite the origin
 	Sensors []panel.Point
 	// Anisotropy is the relative slowness along cos 2θ, sin 2θ, cos 4θ and sin 4θ.
 	Anisotropy [Harmonics]float64
@@ -35,4 +36,21 @@ func (l Layout) Path(from panel.Point, sensor int) (lengthMM float64, direction 
 		stretch += share * direction[h]
 	}
 	return math.Sqrt(squared) * max(stretch, 0.1), direction
+}
+
+// Step returns where a step along x and y leads, without leaving the plate.
+func (l Layout) Step(from panel.Point, step []float64) panel.Point {
+	return panel.Point{XMM: min(max(from.XMM+step[0], 0), l.Size.XMM), YMM: min(max(from.YMM+step[1], 0), l.Size.YMM)}
+}
+
+// Mesh returns the centres of cells about a step wide that cover a plate, row after row.
+func Mesh(size panel.Point, stepMM float64) (nodes []panel.Point, columns int) {
+	const most = 200 // along a side, however narrow the plate
+	columns, rows := min(int(size.XMM/stepMM)+1, most), min(int(size.YMM/stepMM)+1, most)
+	for row := range rows {
+		for column := range columns {
+			nodes = append(nodes, panel.Point{XMM: size.XMM * (float64(column) + 0.5) / float64(columns), YMM: size.YMM * (float64(row) + 0.5) / float64(rows)})
+		}
+	}
+	return nodes, columns
 }

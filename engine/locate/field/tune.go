@@ -13,20 +13,20 @@ import (
 // Guess returns hyperparameters that suit a smooth plate of this size.
 func (d Data) Guess() Hyper {
 	longestMM := d.longestPathMM()
-	return Hyper{StepMM: longestMM / 7, Directional: 0.03, LengthMM: longestMM / 5, Local: 0.02, Offset: 0.01, Noise: 0.003}
+	return Hyper{StepMM: longestMM / 8, Directional: 0.03, LengthMM: longestMM / 5, Local: 0.02, Offset: 0.01, Noise: 0.003}
 }
 
 // Tune returns the most probable hyperparameters, under a broad prior about d.Hyper.
 func (d Data) Tune() Hyper {
 	centre := d.Hyper
-	d.Places = d.patch(max(9, 240/len(d.Sensors)))
+	d.Places = d.Distinct().patch(max(9, 240/len(d.Sensors)))
 	// Steps are in standard deviations of the prior, and stop at three.
 	at := func(steps []float64) Hyper {
 		factor := func(i int, logSpread float64) float64 { return math.Exp(logSpread * max(-3, min(steps[i], 3))) }
 		return Hyper{
-			StepMM: centre.StepMM * factor(0, 0.3), Directional: centre.Directional * factor(1, 2),
+			StepMM: centre.StepMM * factor(0, 0.12), Directional: centre.Directional * factor(1, 2),
 			LengthMM: centre.LengthMM * factor(2, 0.5), Local: centre.Local * factor(3, 2),
-			Offset: centre.Offset * factor(4, 2), Noise: centre.Noise * factor(5, 2),
+			Offset: centre.Offset * factor(4, 2), Noise: centre.Noise * factor(5, 1.2),
 		}
 	}
 	cost := func(steps []float64) float64 {

@@ -33,7 +33,7 @@ type reference struct {
 // Fit learns the response from references made with much the same impactor.
 // They differ in strength and timing, and sensors in gain, so all three are
 // fitted against the part of the response that depends on the path alone.
-func Fit(layout field.Layout, w Window, examples []Example) *Matcher {
+func Fit(layout field.Layout, slownessUSPerMM float64, w Window, examples []Example) *Matcher {
 	const rounds = 5
 	m := &Matcher{Window: w, Gains: make([]float64, len(layout.Sensors)), Data: field.Data{Layout: layout}}
 	references := make([]*reference, len(examples))
@@ -54,6 +54,8 @@ func Fit(layout field.Layout, w Window, examples []Example) *Matcher {
 	}
 	m.pool(references)
 	m.Data.Hyper = m.Data.Guess()
+	// On a large plate, the response changes with every sample's worth of path.
+	m.Data.StepMM = min(m.Data.StepMM, max(0.8*1e6/(w.RateHz*slownessUSPerMM), m.Data.StepMM/3))
 	for round := range rounds {
 		m.align(references)
 		if round == rounds-2 {

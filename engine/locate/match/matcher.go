@@ -18,20 +18,18 @@ import (
 
 // Window says which part of a hit is compared, and in what band.
 type Window struct {
-	RateHz float64 // the band is from 1/20 to 1/4 of this
+	RateHz float64 // the band is from 1/60 to 1/4 of this
 	TaperS float64 // the exponential's time constant
 }
 
-// Windows returns those worth trying for hits of a dominant frequency, whose
-// waves take a mean time to reach the sensors. The likeliest is first.
-func Windows(dominantHz, crossingS float64) []Window {
-	const mostTaperSamples = 8 // bounds the cost of a fit
-	taperS := max(Tune("taper", 1.3)*crossingS, 0.4/dominantHz)
-	var windows []Window
-	for _, longer := range []float64{1, 2} {
-		windows = append(windows, Window{min(Tune("rate", 10)*dominantHz, mostTaperSamples/(longer*taperS)), longer * taperS})
-	}
-	return windows
+// Windows returns a coarse and a fine window for hits of a dominant frequency,
+// whose waves take a mean time to reach the sensors. The coarse one has few
+// false hollows and hears soft hits; the fine one is sharper.
+func Windows(dominantHz, crossingS float64) (coarse, fine Window) {
+	const mostTaperSamples = 7 // bounds the cost of a fit
+	taperS := max(1.3*crossingS, 0.4/dominantHz)
+	fine = Window{min(10*dominantHz, mostTaperSamples/taperS), taperS}
+	return Window{fine.RateHz / 2, 2 * taperS}, fine
 }
 
 // samples is how many it takes for the taper to fall to 1/400.
@@ -52,11 +50,13 @@ func (m *Matcher) Without(drop func(panel.Point) bool) *Matcher {
 	return &Matcher{Window: m.Window, Gains: m.Gains, Data: m.Data.Without(drop)}
 }
 
-// response sets dst to the references' samples at a point, sensor after sensor.
-func (m *Matcher) response(dst []float64, at panel.Point) []float64 {
-	m.once.Do(func() { m.field = m.Data.Condition() })
-	m.field.At(dst, at)
-	return dst
+func (m *Matcher) prepare() { m.once.Do(func() { m.field = m.Data.Condition() }) }
+
+// response returns the references' samples at a point, sensor after sensor.
+func (m *Matcher) response(at panel.Point) []float64 {
+	samples := make([]float64, len(m.Gains)*m.field.Columns)
+	m.field.At(samples, at)
+	return samples
 }
 
 // banded is a hit's signal in a window's band. Rows are nil for sensors left out.
@@ -70,7 +70,7 @@ func (w Window) band(s *arrival.Signal) banded {
 	b := banded{w, s, make([][]float64, len(s.Volts))}
 	for j := range b.rows {
 		if s.LeftOut[j] == "" {
-			b.rows[j] = s.Band(j, w.RateHz/Tune("hp", 20), w.RateHz/4)
+			b.rows[j] = s.Band(j, w.RateHz/60, w.RateHz/4)
 		}
 	}
 	return b

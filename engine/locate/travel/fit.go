@@ -23,6 +23,7 @@ type Example struct {
 // Fit learns a map, with the pickers that follow the geometry best.
 func Fit(p *panel.Panel, examples []Example) (*Map, error) {
 	const mostTerms, worseBy, sample = 5, 2.5, 100
+	const pickNoise = 0.2 // picks jump from one cycle to the next, which no smooth field follows
 	m := newMap(p)
 	m.SpeedSpread = 0.06 // temperature and the impactor change the speed by this much
 
@@ -51,11 +52,13 @@ func Fit(p *panel.Panel, examples []Example) (*Map, error) {
 		switch round {
 		case 0:
 			m.Data.Hyper = m.Data.Guess()
+			m.Data.Noise = pickNoise
 		case 1:
 			m.Data.Hyper = m.Data.Tune()
 		}
 		f = m.Data.Condition()
 	}
+	f = m.Data.Distinct().Condition()
 	floorMM := m.diagonalMM() / 2000 // no hit is placed or timed better than this
 	for k := range m.Terms {
 		m.Terms[k].VarianceMM2 = f.Scales[k]*m.usualVariance() + floorMM*floorMM
@@ -96,7 +99,11 @@ func (m *Map) residuals(examples []Example, f *field.Field) []field.Place {
 			}
 		}
 	}
-	return field.Pool(at, own)
+	places := field.Pool(at, own)
+	for i := range places {
+		places[i].Hits = 1 // repeats share their pickers' errors, so those do not average out
+	}
+	return places
 }
 
 // centre returns the mean of the values that lie with the rest, ignoring NaN.

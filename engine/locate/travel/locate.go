@@ -15,8 +15,15 @@ import (
 type Answer struct {
 	gauss.Normal
 	Misfit  float64 // the cost for each arrival; about 0.5 for a hit like the references
+	Sound   bool    // the arrivals are enough to check one another, and agree
 	BadPick int     // the sensor that most pickers left out, or -1
 }
+
+// unlikeSpread widens SpeedSpread for a hit unlike the references, whose picks lag more with distance.
+const unlikeSpread = 0.2
+
+// goodMisfit is about the most that a hit like the references has.
+const goodMisfit = 0.5
 
 // search is one hit's evidence against a map.
 type search struct {
@@ -26,14 +33,14 @@ type search struct {
 }
 
 // newSearch keeps the pickers that timed enough sensors, and nearly as many as any other did.
-func (m *Map) newSearch(picks Picks) *search {
+func (m *Map) newSearch(picks Picks, unlike float64) *search {
 	m.prepare()
 	s, most := &search{Map: m}, panel.MinSensors
 	for k, term := range m.Terms {
 		row := picks[term.Picker]
 		e := &evidence{
 			column: k, stride: len(m.Terms), mm: make([]float64, len(row)), weights: make([]float64, len(row)),
-			varianceMM2: term.VarianceMM2, speedSpread: m.SpeedSpread,
+			varianceMM2: term.VarianceMM2, speedSpread: m.SpeedSpread + unlikeSpread*unlike,
 		}
 		for j, us := range arrival.TDOA(row) {
 			if !math.IsNaN(us) {
@@ -51,8 +58,9 @@ func (m *Map) newSearch(picks Picks) *search {
 }
 
 // Locate returns the best place on the plate, or nil if too few sensors have an arrival.
-func (m *Map) Locate(picks Picks) *Answer {
-	s := m.newSearch(picks)
+// unlike is the log of the factor between the hit's dominant frequency and the references'.
+func (m *Map) Locate(picks Picks, unlike float64) *Answer {
+	s := m.newSearch(picks, unlike)
 	if len(s.evidence) == 0 {
 		return nil
 	}
@@ -80,6 +88,8 @@ func (m *Map) Locate(picks Picks) *Answer {
 	for i, mode := range modes {
 		a.Cov = a.Cov.Plus(mode.Cov.Plus(gauss.Outer(a.Offset(mode.Mean))).Scaled(math.Exp(logWeights[i] - total)))
 	}
+	a.Cov = a.Cov.Scaled(1 + 2*unlike*unlike)
+	a.Sound = s.arrivals >= leastToSpare && a.Misfit < 2*goodMisfit
 	a.BadPick = s.badPick(panel.PointAt(a.Mean))
 	return a
 }
@@ -120,7 +130,7 @@ func (s *search) descend(at panel.Point) (gauss.Normal, float64) {
 		cov, step = s.step(at, expected)
 		from := at
 		for range halvings {
-			next := panel.Point{XMM: min(max(at.XMM+step[0], 0), s.Size.XMM), YMM: min(max(at.YMM+step[1], 0), s.Size.YMM)}
+			next := s.Data.Step(at, step[:])
 			there := s.expected(next)
 			if c := s.cost(there); c < cost {
 				at, expected, cost = next, there, c
@@ -143,7 +153,7 @@ func (s *search) step(at panel.Point, expected []float64) (cov gauss.Sym, step [
 		floats.Scale(1/nudgeMM, slope)
 	}
 	// With no evidence at all, the hit is still somewhere on the plate.
-	curvature := gauss.Sym{XX: 12 / (s.Size.XMM * s.Size.XMM), YY: 12 / (s.Size.YMM * s.Size.YMM)}
+	curvature := gauss.Sym{XX: 12 / (s.Data.Size.XMM * s.Data.Size.XMM), YY: 12 / (s.Data.Size.YMM * s.Data.Size.YMM)}
 	var downhill [2]float64
 	share := 1 / float64(len(s.evidence))
 	for _, e := range s.evidence {
@@ -158,7 +168,9 @@ func (s *search) step(at panel.Point, expected []float64) (cov gauss.Sym, step [
 func (s *search) badPick(at panel.Point) int {
 	expected, votes := s.expected(at), make([]int, len(s.Data.Sensors))
 	for _, e := range s.evidence {
-		if j := e.fit(expected).skipped; j >= 0 {
+		// Only if the rest agree: a hit that no picker suits says nothing against a sensor.
+		if l := e.fit(expected); l.skipped >= 0 && l.cost-blunder < goodMisfit*float64(e.count) {
+			j := l.skipped
 			if votes[j]++; 2*votes[j] > len(s.evidence) {
 				return j
 			}

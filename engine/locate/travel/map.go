@@ -30,10 +30,9 @@ type Term struct {
 
 // Map is the model for one panel. It is safe for concurrent use.
 type Map struct {
-	Size        panel.Point // the corner opposite the origin
-	Terms       []Term      // the best first
-	SpeedSpread float64     // the standard deviation of δ
-	Data        field.Data  // with no places if uncalibrated
+	Terms       []Term     // the best first
+	SpeedSpread float64    // the standard deviation of δ
+	Data        field.Data // with no places if uncalibrated
 
 	once  sync.Once
 	field *field.Field
@@ -41,22 +40,10 @@ type Map struct {
 }
 
 func newMap(p *panel.Panel) *Map {
-	m := &Map{Size: panel.Point{XMM: p.WidthMM, YMM: p.HeightMM}}
+	m := &Map{}
+	m.Data.Size = panel.Point{XMM: p.WidthMM, YMM: p.HeightMM}
 	for _, sensor := range p.Sensors {
 		m.Data.Sensors = append(m.Data.Sensors, sensor.At())
-	}
-	return m
-}
-
-// Uncalibrated returns a map from the geometry alone, for some pickers that work at a band.
-func Uncalibrated(p *panel.Panel, pickers int, bandHz float64) *Map {
-	m := newMap(p)
-	m.SpeedSpread = 0.5
-	// Flexural waves in a few millimetres of laminate, until the faster in-plane waves are heard first.
-	slowness := max(50/math.Sqrt(bandHz), 0.15)
-	errorMM := 0.015 * m.diagonalMM()
-	for picker := range pickers {
-		m.Terms = append(m.Terms, Term{picker, slowness, errorMM * errorMM})
 	}
 	return m
 }
@@ -64,7 +51,7 @@ func Uncalibrated(p *panel.Panel, pickers int, bandHz float64) *Map {
 // Without returns the map less some places, with all else as it was fitted.
 func (m *Map) Without(drop func(panel.Point) bool) *Map {
 	m.prepare()
-	return &Map{Size: m.Size, Terms: m.Terms, SpeedSpread: m.SpeedSpread, Data: m.Data.Without(drop), mesh: m.mesh}
+	return &Map{Terms: m.Terms, SpeedSpread: m.SpeedSpread, Data: m.Data.Without(drop), mesh: m.mesh}
 }
 
 func (m *Map) prepare() {
@@ -78,7 +65,7 @@ func (m *Map) prepare() {
 	})
 }
 
-func (m *Map) diagonalMM() float64 { return math.Hypot(m.Size.XMM, m.Size.YMM) }
+func (m *Map) diagonalMM() float64 { return math.Hypot(m.Data.Size.XMM, m.Data.Size.YMM) }
 
 // expected returns the arrivals from a point: for each sensor, a value a term.
 func (m *Map) expected(at panel.Point) []float64 {

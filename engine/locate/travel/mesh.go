@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"panelwatch/engine/locate/field"
 	"panelwatch/engine/panel"
 )
 
@@ -17,15 +18,10 @@ type mesh struct {
 
 func newMesh(m *Map) *mesh {
 	const nodes = 400
-	stepMM := math.Sqrt(m.Size.XMM * m.Size.YMM / nodes)
-	columns := min(int(m.Size.XMM/stepMM), nodes) + 1
-	rows := min(int(m.Size.YMM/stepMM), nodes) + 1
-	grid := &mesh{columns: columns}
-	for row := range rows {
-		for column := range columns {
-			at := panel.Point{XMM: m.Size.XMM * (float64(column) + 0.5) / float64(columns), YMM: m.Size.YMM * (float64(row) + 0.5) / float64(rows)}
-			grid.nodes, grid.expected = append(grid.nodes, at), append(grid.expected, m.expected(at))
-		}
+	grid, size := &mesh{}, m.Data.Size
+	grid.nodes, grid.columns = field.Mesh(size, math.Sqrt(size.XMM*size.YMM/nodes))
+	for _, at := range grid.nodes {
+		grid.expected = append(grid.expected, m.expected(at))
 	}
 	return grid
 }

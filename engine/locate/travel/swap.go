@@ -24,12 +24,11 @@ func (p Picks) Swapped(a, b int) Picks {
 // one, with that answer; or nil.
 func (m *Map) FindSwap(picks Picks, poor *Answer) ([]int, *Answer) {
 	const (
-		goodMisfit = 0.5
-		decisive   = 5 // in cost, which is the log of the odds
-		suspects   = 8
+		decisive = 5 // in cost, which is the log of the odds
+		suspects = 8
 	)
-	s := m.newSearch(picks)
-	if m.field == nil || s.arrivals < leastToSpare || poor.Misfit*s.arrivals < decisive {
+	s := m.newSearch(picks, 0)
+	if s.arrivals < leastToSpare || poor.Misfit*s.arrivals < decisive {
 		return nil, nil
 	}
 	e, expected := s.evidence[0], m.expected(panel.PointAt(poor.Mean))
@@ -65,7 +64,7 @@ func (m *Map) FindSwap(picks Picks, poor *Answer) ([]int, *Answer) {
 	var swap []int
 	best := &Answer{Misfit: min(goodMisfit, poor.Misfit-decisive/s.arrivals)}
 	for _, p := range pairs[:min(3, len(pairs))] {
-		if a := m.Locate(picks.Swapped(p.a, p.b)); a != nil && a.BadPick < 0 && a.Misfit < best.Misfit {
+		if a := m.Locate(picks.Swapped(p.a, p.b), 0); a != nil && a.BadPick < 0 && a.Misfit < best.Misfit {
 			swap, best = []int{p.a, p.b}, a
 		}
 	}
