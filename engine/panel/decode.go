@@ -13,6 +13,9 @@ import (
 // required lists the keys whose absence cannot be read as zero.
 var required = []string{"width_mm", "height_mm", "full_scale_volts", "x_mm", "y_mm"}
 
+// unsetAtZero lists the keys for which a written zero would silently mean "not set".
+var unsetAtZero = []string{"gain", "warning_j", "danger_j", "danger_force_n"}
+
 // decodeTable fills a struct from a TOML table. Unlike the library's decoder it
 // ignores letter case, takes a number for text, and says what to write instead.
 func decodeTable(table map[string]any, into any) error {
@@ -44,7 +47,7 @@ func decodeValue(key string, value, into any) error {
 	switch into := into.(type) {
 	case *string:
 		switch value.(type) {
-		case string, int64:
+		case string, int64, float64:
 			*into = strings.TrimSpace(fmt.Sprint(value))
 		default:
 			return fmt.Errorf("%s must be text; put it in quotes", key)
@@ -53,6 +56,9 @@ func decodeValue(key string, value, into any) error {
 		number, err := strconv.ParseFloat(strings.TrimSpace(fmt.Sprint(value)), 64)
 		if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
 			return fmt.Errorf("%s is %.40q; write a number like 12.5, without a unit", key, fmt.Sprint(value))
+		}
+		if number == 0 && slices.Contains(unsetAtZero, key) {
+			return fmt.Errorf("%s is 0; give it above 0, or leave it out", key)
 		}
 		*into = number
 	case *int:

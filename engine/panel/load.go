@@ -12,6 +12,8 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"panelwatch/internal/plain"
 )
 
 // maxFileBytes is far above a commented file of MaxSensors sensors.
@@ -61,7 +63,7 @@ func Read(r io.Reader) (*Panel, error) {
 
 func syntaxError(err error, text string) error {
 	const remedy = `write key = value, with text in "straight quotes" and numbers like 12.5, without units`
-	cause := strings.TrimPrefix(err.Error(), "toml: ")
+	cause := plain.Line(strings.TrimPrefix(err.Error(), "toml: "))
 	located, ok := errors.AsType[*toml.DecodeError](err)
 	if !ok {
 		return fmt.Errorf("%s; %s", cause, remedy)

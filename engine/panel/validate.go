@@ -14,6 +14,7 @@ const (
 	minSideMM  = 10
 	maxSideMM  = 100_000
 	maxDelayUS = 1000
+	maxScale   = 1e9 // of a gain or a range, either way
 )
 
 // Validate reports the first thing that makes the panel unusable.
@@ -22,8 +23,8 @@ func (p *Panel) Validate() error {
 	switch {
 	case !(min(p.WidthMM, p.HeightMM) >= minSideMM && max(p.WidthMM, p.HeightMM) <= maxSideMM):
 		return fmt.Errorf("the plate is %g×%g mm; give width_mm and height_mm in millimetres, from %d to %d", p.WidthMM, p.HeightMM, minSideMM, maxSideMM)
-	case !(p.FullScaleVolts > 0):
-		return errors.New("full_scale_volts must be above 0; give the converter's input range, such as 10 for ±10 V")
+	case !(p.FullScaleVolts >= 1/maxScale && p.FullScaleVolts <= maxScale):
+		return fmt.Errorf("full_scale_volts is %g; give the converter's input range, such as 10 for ±10 V", p.FullScaleVolts)
 	case p.RateHz < 0:
 		return errors.New("rate_hz is negative; give samples a second, or leave it out")
 	case min(limits.WarningJ, limits.DangerJ, limits.DangerN) < 0:
@@ -52,6 +53,8 @@ func (p *Panel) validateSensor(s Sensor, earlier []Sensor) error {
 		return fmt.Errorf("has channel %d; count channels from 1", number)
 	case s.Gain < 0:
 		return errors.New("has a negative gain; for reversed leads write polarity = -1")
+	case s.Gain != 0 && (s.Gain < 1/maxScale || s.Gain > maxScale):
+		return fmt.Errorf("has gain %g; give it as a plain factor, such as 100 for 40 dB", s.Gain)
 	case s.Polarity < -1 || s.Polarity > 1:
 		return fmt.Errorf("has polarity %d; write 1, or -1 for reversed leads", s.Polarity)
 	case math.Abs(s.DelayUS) > maxDelayUS:
