@@ -43,7 +43,6 @@ type Fix struct {
 	LeftOut   []impact.LeftOut
 	Swapped   []int // two sensors whose leads seem exchanged; all else is as if they were put back
 	Outside   bool  // beyond the references' grid
-	Opinions  opinions
 }
 
 // Uncalibrated returns a locator that knows only where the sensors are.
@@ -127,7 +126,6 @@ func (l *Locator) fix(h hit) Fix {
 	o.Paper, o.Matched = l.askPaper(h, o.Mapped), l.askMatch(h, o.Mapped)
 
 	fix.Paper, fix.ArrivalUS, fix.LeftOut = o.Paper, h.picks[l.Picker], h.leftOut(l.Picker, o.Mapped)
-	fix.Opinions = o
 	if answer, method := l.Trust.decide(o); method != "" {
 		at := &answer.Mean
 		at[0], at[1] = min(max(at[0], 0), l.Panel.WidthMM), min(max(at[1], 0), l.Panel.HeightMM)

@@ -210,9 +210,6 @@ func (t *training) fitMatch() error {
 		}
 	})
 	rival.Trust = t.learnTrust(rival.sampled())
-	if match.Tune("v", 0) > 0 {
-		fmt.Printf("  map %.2f match %.2f fused %.2f\n    %.3v %.3v\n    %.3v %.3v\n    %.3v\n", t.errorMM(opinions.byMap), rival.errorMM(opinions.byMatch), rival.errorMM(rival.answer), coarse, matchers[0].Data.Hyper, fine, matchers[1].Data.Hyper, t.Map.Data.Hyper)
-	}
 	// Left-out places are farther from the references than real hits are, which hurts matching most.
 	if dsp.Median(rival.errorsMM(opinions.byMatch)) < worseBy*dsp.Median(t.errorsMM(opinions.byMap)) && rival.errorMM(rival.answer) < 1.25*t.errorMM(opinions.byMap) {
 		t.Coarse, t.Fine, t.trials = matchers[0], matchers[1], rival.trials

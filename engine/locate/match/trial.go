@@ -3,6 +3,7 @@ package match
 import (
 	"math"
 
+	"github.com/viterin/vek"
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
@@ -45,7 +46,7 @@ func (s *search) delay(response []float64) {
 	n := s.samples()
 	for k, column := range s.columns {
 		for from := 0; from < len(column); from += n {
-			floats.MulTo(column[from+k:from+n], s.weights[from+k:from+n], response[from:from+n-k])
+			vek.Mul_Into(column[from+k:from+n], s.weights[from+k:from+n], response[from:from+n-k])
 		}
 	}
 }
@@ -63,7 +64,7 @@ func (s *search) filtered(filter []float64) []float64 {
 func (s *search) explain(gram blas64.Triangular, y []float64) (filter, rest []float64) {
 	filter = make([]float64, len(s.columns))
 	for k, column := range s.columns {
-		filter[k] = floats.Dot(column, y)
+		filter[k] = vek.Dot(column, y)
 	}
 	v := blas64.Vector{N: len(filter), Inc: 1, Data: filter}
 	blas64.Trsv(blas.Trans, gram, v)
@@ -84,9 +85,9 @@ func (s *search) fit(at panel.Point, stretch float64, target []float64) *trial {
 	damping := ridge * floats.Dot(s.columns[0], s.columns[0])
 	for k, column := range s.columns {
 		for l, other := range s.columns[:k] {
-			gram.SetSym(l, k, floats.Dot(column, other))
+			gram.SetSym(l, k, vek.Dot(column, other))
 		}
-		gram.SetSym(k, k, floats.Dot(column, column)+damping)
+		gram.SetSym(k, k, vek.Dot(column, column)+damping)
 	}
 	// mat.Cholesky would spend longer on the condition number, which the ridge bounds.
 	var ok bool
