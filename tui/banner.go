@@ -3,6 +3,7 @@ package tui
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -32,7 +33,7 @@ func (v *view) headline() headline {
 	blind, cause := v.blindness()
 	waiting, last := v.unacknowledged(), v.latest()
 	switch {
-	case len(waiting) > 0 && (blind == "" || waiting[0].Class.Severity() > impact.Unknown.Severity()):
+	case len(waiting) > 0 && (blind == "" || waiting[v.foremost()].Kind == alarm.Hit):
 		return v.alarmHeadline(waiting)
 	case blind == "STARTING":
 		return headline{look: calmLook('·', blind), text: cause}
@@ -47,7 +48,7 @@ func (v *view) headline() headline {
 		return h
 	case len(v.Alarms.Open) > 0:
 		a := v.Alarms.Open[0]
-		return headline{look: alarmLook(a), text: a.Text, details: []string{"acknowledged by " + a.Ack.Who}}
+		return headline{look: alarmLook(a), text: v.alarmText(a), details: []string{"acknowledged by " + a.Ack.Who}}
 	case len(v.Alarms.ToInspect) > 0:
 		worst := v.Alarms.ToInspect[0]
 		return headline{
@@ -66,6 +67,15 @@ func (v *view) headline() headline {
 	return headline{look: calmLook('●', "WATCHING"), text: "no open alarms", details: v.shortcomings()}
 }
 
+// foremost returns the index of the unacknowledged alarm that the banner is about.
+// A hit goes before a fault that is over, and before blindness, which is told beside it.
+func (v *view) foremost() int {
+	blind, _ := v.blindness()
+	return max(slices.IndexFunc(v.unacknowledged(), func(a alarm.Alarm) bool {
+		return a.Kind == alarm.Hit || a.Active && blind == ""
+	}), 0)
+}
+
 // blindSince reports whether a hit could have gone unseen after a given time.
 func (v *view) blindSince(t time.Time) bool {
 	n := len(v.Alarms.Blind)
@@ -73,7 +83,7 @@ func (v *view) blindSince(t time.Time) bool {
 }
 
 func (v *view) alarmHeadline(waiting []alarm.Alarm) headline {
-	a := waiting[0]
+	a := waiting[v.foremost()]
 	h := headline{look: alarmLook(a), text: v.alarmText(a), keys: "a acknowledge"}
 	if len(waiting) > 1 {
 		h.details = append(h.details, fmt.Sprintf("+%d more", len(waiting)-1))
@@ -99,6 +109,8 @@ func (v *view) alarmText(a alarm.Alarm) string {
 		return fmt.Sprintf("%s, first of %d hits", text, a.Hits)
 	case a.Hits > 1:
 		return text + ", " + counted(a.Hits-1, "rebound")
+	case a.Kind == alarm.NoData:
+		return strings.TrimPrefix(text, "No data: ")
 	case a.Kind != alarm.Hit && !a.Active:
 		return "now over: " + text
 	}
@@ -143,12 +155,13 @@ func drawBanner(a grid.Area, v *view) {
 	if grid.Width(text)+2+grid.Width(h.keys) > line.W {
 		text = h.String() + " " + h.text
 	}
-	if grid.Width(text)+2+grid.Width(h.keys) <= line.W {
-		line, _ = line.SplitX(line.TextRight(0, h.keys, h.fill))
+	const essential = 56 // the class, the energy and the place
+	if h.keys != "" && min(grid.Width(text), essential)+2+grid.Width(h.keys) <= line.W {
+		line, _ = line.SplitX(line.TextRight(0, h.keys, h.fill) - 2)
 	}
 	x := line.Text(0, 0, text, h.fill)
 	for _, detail := range h.details {
-		if detail != "" && x+3+grid.Width(detail)+2 <= line.W {
+		if detail != "" && x+3+grid.Width(detail) <= line.W {
 			x = line.Text(x+3, 0, detail, h.fill)
 		}
 	}

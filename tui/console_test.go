@@ -63,7 +63,13 @@ func TestNeverSafeWhenBlindOrUnsure(t *testing.T) {
 	}
 }
 
-func TestDangerAndNoDataShowTogether(t *testing.T) {
+func TestAHitAndNoDataShowTogether(t *testing.T) {
+	unsure := uncalibratedFeed()
+	unsure.goBlind()
+	b := newBench(t, unsure, 80, 24)
+	wantText(t, b.banner(), "INSPECT", "NO DATA")
+	wantText(t, b.keys("1a", "enter").banner(), "NO DATA", "check the lead", "a acknowledge")
+
 	f := busyFeed(6)
 	f.goBlind()
 	for _, width := range []int{30, 80, 200} {

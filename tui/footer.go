@@ -44,16 +44,9 @@ func drawTabs(a grid.Area, v *view) {
 	drawItemsRight(rest, hints...)
 }
 
-// drawItemsRight draws as many whole items as fit against the right edge, and returns their first column.
+// drawItemsRight draws as many whole items as fit against the right edge, and returns where they begin.
 func drawItemsRight(a grid.Area, items ...[]span) int {
-	width := 0
-	for i, item := range items {
-		if width+spansWidth(item)+2 > a.W {
-			items = items[:i]
-			break
-		}
-		width += spansWidth(item) + 2
-	}
+	items, width := fitItems(a.W, items)
 	_, right := a.SplitX(a.W - width)
 	right.Fill(' ', inkText)
 	drawItems(right, 1, 0, items...)

@@ -91,6 +91,17 @@ func drawItems(a grid.Area, x, y int, items ...[]span) {
 	}
 }
 
+// fitItems returns the first items that fit, and their width with a cell on either side of each.
+func fitItems(room int, items [][]span) (fitting [][]span, width int) {
+	for i, item := range items {
+		if width+spansWidth(item)+2 > room {
+			return items[:i], width
+		}
+		width += spansWidth(item) + 2
+	}
+	return items, width
+}
+
 func spansWidth(spans []span) int {
 	width := 0
 	for _, s := range spans {

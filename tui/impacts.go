@@ -41,7 +41,7 @@ func drawImpactRows(a grid.Area, v *view) {
 			where = fmt.Sprintf("%3.0f,%4.0f", p.XMM, p.YMM)
 		}
 		when := v.hitTime(hit)
-		if a.W < 48 {
+		if a.W < 36 || a.W < 48 && v.Calibration.Energy {
 			when = ""
 		}
 		return []span{

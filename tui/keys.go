@@ -144,7 +144,7 @@ func (c *console) moveCursor(pressed string) tea.Cmd {
 func (c *console) showImpact(string) tea.Cmd {
 	hit := c.hit
 	if waiting := c.unacknowledged(); listsImpacts(c.screen) && len(waiting) > 0 {
-		hit = c.alarmHit(waiting[0])
+		hit = c.alarmHit(waiting[c.foremost()])
 	}
 	if hit == nil {
 		c.open(&panelScreen)

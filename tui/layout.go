@@ -56,9 +56,13 @@ func drawTightPanel(a grid.Area, v *view) {
 	const chartRows = 3
 	sensorRows := min(len(v.Panel.Sensors), max(a.H-14, 3), a.H/2-2)
 	top, strip := stack(a, a.H-sensorRows-1, true)
-	live, strip := beside(strip, a.W/4, true)
-	drawLive(live, v)
-	drawArrivals(strip, v, max(a.W/5, 18), true)
+	if v.isSilent() && v.following() { // the cause and its remedy need the width
+		drawLive(strip, v)
+	} else {
+		live, arrivals := beside(strip, a.W/4, true)
+		drawLive(live, v)
+		drawArrivals(arrivals, v, max(a.W/5, 18), true)
+	}
 
 	plate, side := beside(top, a.W-max(43, a.W*9/20)+1, true)
 	drawMap(plate, v)

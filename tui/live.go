@@ -29,8 +29,14 @@ func drawLive(a grid.Area, v *view) {
 		note = fmt.Sprintf("%d of %d", rows*columns, sensors)
 	}
 	inside := pane(a, "Live", note)
-	if blind, _ := v.blindness(); blind != "" && v.Link.Fault == "" {
-		inside.TextCentre((inside.H-1)/2, blind, v.sourceState().ink)
+	if v.isSilent() {
+		_, cause := v.blindness()
+		lines, state := grid.Wrap(cause, inside.W), v.sourceState()
+		_, inside = inside.SplitY(max(inside.H-1-len(lines), 0) / 2)
+		inside.TextCentre(0, state.text, state.ink)
+		for y, line := range lines {
+			inside.TextCentre(1+y, line, inkText)
+		}
 		return
 	}
 	width, nameWidth := (inside.W+2)/columns, v.nameWidth()

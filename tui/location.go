@@ -43,18 +43,14 @@ func drawMap(a grid.Area, v *view) {
 	if inside.H >= 14 {
 		var legend grid.Area
 		inside, legend = inside.SplitY(inside.H - 1)
-		items := [][]span{
+		items, width := fitItems(legend.W+2, [][]span{
 			{{"✕", v.hitInk()}, {" impact", inkFaint}},
 			{{"+", inkBIMA}, {" BIMA", inkFaint}},
 			{{"⠒", v.hitInk()}, {" 90% ellipse", inkFaint}},
 			{{"○", inkFaint}, {"△", inkWarning}, {"▲", inkDanger}, {" earlier", inkFaint}},
 			{{"· reference", inkFaint}},
-		}
-		width := -2
-		for _, item := range items {
-			width += spansWidth(item) + 2
-		}
-		drawItems(legend, max(legend.W-width, 0)/2, 0, items...)
+		})
+		drawItems(legend, (legend.W+2-width)/2, 0, items...)
 	}
 	drawHits(drawPlate(inside, v.Panel, zoomed), v, zoomed == nil)
 }

@@ -20,7 +20,7 @@ import (
 
 // acknowledge signs for the selected alarm on the alarms screen, else for the banner's.
 func (c *console) acknowledge(string) tea.Cmd {
-	index := 0
+	index := c.foremost()
 	if c.screen == &alarmsScreen {
 		index = c.cursor.index
 	}

@@ -57,7 +57,6 @@ func drawSensorsScreen(a grid.Area, v *view) {
 }
 
 func drawSensorTable(a grid.Area, v *view) {
-	blind, _ := v.blindness()
 	barWidth := max(a.W/6, 12)
 	state := 2 + v.nameWidth() + 2
 	noise, bar := state+10, state+18
@@ -77,8 +76,8 @@ func drawSensorTable(a grid.Area, v *view) {
 			row.Set(0, 0, '▸', inkKey)
 		}
 		row.Sub(0, 0, state-2, 1).Text(2, 0, s.Name, inkIf(i == v.cursor.index, inkStrong, inkText))
-		drawSpans(row, state, 0, sensorState(s, blind != ""))
-		if blind != "" && v.Link.Fault == "" || s.TriggerVolts == 0 {
+		drawSpans(row, state, 0, sensorState(s, v.isSilent() || s.TriggerVolts == 0 && v.hit == nil))
+		if v.isSilent() || s.TriggerVolts == 0 {
 			continue
 		}
 		row.Text(noise, 0, quantity(s.NoiseVolts, "V"), inkText)
@@ -90,11 +89,11 @@ func drawSensorTable(a grid.Area, v *view) {
 }
 
 // sensorState never calls a sensor sound while nothing is heard from it.
-func sensorState(s health.Sensor, blind bool) span {
+func sensorState(s health.Sensor, unheard bool) span {
 	switch {
 	case s.Fault != "":
 		return span{strings.ToUpper(string(s.Fault)), inkWarning}
-	case blind:
+	case unheard:
 		return span{"unknown", inkFaint}
 	}
 	return span{"ok", inkText}

@@ -166,6 +166,12 @@ func (v *view) blindness() (word, cause string) {
 	return "", ""
 }
 
+// isSilent reports whether the panel is blind with no samples arriving, so that its levels are old.
+func (v *view) isSilent() bool {
+	blind, _ := v.blindness()
+	return blind != "" && (v.Ended || v.Link.State != wave.Flowing)
+}
+
 func (v *view) faultySensors() (count int) {
 	for _, s := range v.Sensors {
 		if s.Fault != "" {
