@@ -179,9 +179,10 @@ func (m plateMap) sensors(ink func(sensor int) grid.Ink) {
 	for i, s := range m.panel.Sensors {
 		x, y := m.cell(s.At())
 		width := grid.Width(s.Name)
-		for _, from := range []int{x + 1, x - width} {
-			if m.area.At(x, y) != 0 && m.free(from, y, width) {
-				m.area.Text(from, y, s.Name, ink(i))
+		// A name that touched two sensors could be either's.
+		for _, side := range []struct{ from, beyond int }{{x + 1, x + 1 + width}, {x - width, x - width - 1}} {
+			if m.area.At(x, y) != 0 && m.free(side.from, y, width) && m.area.At(side.beyond, y) != '◆' {
+				m.area.Text(side.from, y, s.Name, ink(i))
 				break
 			}
 		}
