@@ -13,9 +13,9 @@ const shortTemp = "/tmp"
 
 // shareLike gives a socket the journal's group and permissions. Connecting needs leave to write.
 func shareLike(journal fs.FileInfo, socket string) error {
-	mode := journal.Mode().Perm()&0o066 | 0o600
+	mode := journal.Mode().Perm()&0o022 | 0o600
 	if os.Chown(socket, -1, int(journal.Sys().(*syscall.Stat_t).Gid)) != nil {
-		mode &^= 0o060 // the socket's group is not the one that was trusted
+		mode &^= 0o020 // the socket's group is not the one that was trusted
 	}
 	return os.Chmod(socket, mode)
 }
