@@ -90,7 +90,7 @@ func (m *Monitor) flowing(link wave.Link, now time.Time) {
 	if link.Packets > s.link.Packets {
 		s.heard = s.reported
 	}
-	rateHz := m.running.Load().engine.Snapshot().Format.RateHz
+	rateHz := m.Snapshot().Format.RateHz
 	switch lostS := float64(link.LostFrames-s.link.LostFrames) / rateHz; {
 	case lostS >= lossS:
 		if s.loss == "" {
