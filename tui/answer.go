@@ -122,7 +122,7 @@ func answerLines(v *view, hit *impact.Impact, width int) []answerLine {
 			add(3, "Contact", span{contact, inkText})
 		}
 		if limits := v.Calibration.Limits; limits.WarningJ > 0 || limits.DangerJ > 0 {
-			lines = append(lines, answerLine{rank: 6, gauge: true})
+			lines = append(lines, answerLine{rank: 6, label: "Limits", gauge: true})
 		}
 	}
 	add(9, "")

@@ -111,11 +111,10 @@ func (c *console) View() string { return c.frame }
 func (c *console) pull() {
 	s := c.feed.Snapshot()
 	c.Snapshot, c.stale = s, c.stale || s.Revision != c.Revision
-	now := c.clock().Truncate(time.Second)
-	if c.notice.text != "" && now.After(c.noticeEnds) {
+	if c.notice.text != "" && c.clock().After(c.noticeEnds) {
 		c.notice, c.stale = span{}, true
 	}
-	if !now.Equal(c.now) && (!c.isPaused() || c.now.IsZero()) {
+	if now := c.clock().Truncate(time.Second); !now.Equal(c.now) && (!c.isPaused() || c.now.IsZero()) {
 		c.now, c.stale = now, true
 	}
 	c.settleCursor()

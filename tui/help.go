@@ -18,7 +18,7 @@ func drawHelp(a grid.Area) {
 		}
 		rows[side] = y + 2
 	}
-	y := max(rows[0], rows[1]) - 1
+	y := max(rows[0], rows[1])
 	inside.Text(0, y, "Map", inkStrong)
 	drawItems(inside, 0, y+1,
 		[]span{{"✕", inkStrong}, {" the answer", inkText}}, []span{{"+", inkBIMA}, {" BIMA's estimate", inkText}},
