@@ -45,9 +45,8 @@ const TraceStepS = 0.1
 
 // Replay is the position of a source that can be paused.
 type Replay struct {
-	Paused   bool
-	Speed    float64 // 1 is real time
-	Fraction float64 // how much has been played, from 0 to 1
+	Paused bool
+	Speed  float64 // 1 is real time
 }
 
 // Recording says where impacts are stored, and what quitting a viewer does.

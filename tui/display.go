@@ -9,7 +9,7 @@ import (
 	"panelwatch/tui/grid"
 )
 
-// What a terminal may be sent, in bytes a second, and how often traces move.
+// What a terminal may be sent, in bytes a second at 120×40, and how often traces move.
 const (
 	usualBudget, usualTick = 16_000, 100 * time.Millisecond
 	slowBudget, slowTick   = 1_300, time.Second
@@ -25,16 +25,17 @@ type display struct {
 	pens          []grid.Pen
 	grid          grid.Grid
 
-	budget  float64
-	paidOff time.Time // when the link will have carried all that was sent
-	shown   []string
-	frame   string
+	slowLink bool
+	budget   float64
+	paidOff  time.Time // when the link will have carried all that was sent
+	shown    []string
+	frame    string
 }
 
 func newDisplay(options Options) display {
 	d := display{sevenBit: options.sevenBit(), pens: newTheme(colourProfile()), tick: usualTick, budget: usualBudget}
 	if options.SlowLink {
-		d.tick, d.budget = slowTick, slowBudget
+		d.slowLink, d.tick, d.budget = true, slowTick, slowBudget
 		// Colour codes are half of a frame, so they are kept for what needs a person.
 		d.pens[inkBorder], d.pens[inkFaint], d.pens[inkSignal] = grid.Pen{}, grid.Pen{}, grid.Pen{}
 	}
@@ -74,7 +75,11 @@ func (d *display) show(now time.Time, rows int) {
 	if earliest := now.Add(-time.Second); d.paidOff.Before(earliest) {
 		d.paidOff = earliest
 	}
-	d.paidOff = d.paidOff.Add(time.Duration(float64(cost+len(lines)) / d.budget * float64(time.Second)))
+	budget := d.budget
+	if !d.slowLink { // a large window is not on a poor link, and should not stutter
+		budget *= max(float64(d.width*d.height)/(120*40), 1)
+	}
+	d.paidOff = d.paidOff.Add(time.Duration(float64(cost+len(lines)) / budget * float64(time.Second)))
 	// Debt is capped, so that the screen is never more than a few seconds old.
 	if latest := now.Add(8 * time.Second); d.paidOff.After(latest) {
 		d.paidOff = latest

@@ -111,8 +111,8 @@ func (v *view) sourceState() span {
 		case r.Speed != 1:
 			text += fmt.Sprintf(" ×%.3g", r.Speed)
 		}
-		if r.Fraction > 0 {
-			text += fmt.Sprintf(" %.0f%%", 100*r.Fraction)
+		if seconds := int(v.TimeS); seconds > 0 {
+			text += fmt.Sprintf(" %d:%02d", seconds/60, seconds%60)
 		}
 		return span{text, inkIf(r.Paused, inkUnknown, inkKey)}
 	}

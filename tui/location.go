@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"panelwatch/engine/impact"
 	"panelwatch/engine/panel"
+	"panelwatch/internal/plain"
 	"panelwatch/tui/grid"
 )
 
@@ -36,6 +39,9 @@ func (z zoom) window(hit *impact.Impact) *window {
 func drawMap(a grid.Area, v *view) {
 	title, zoomed := fmt.Sprintf("Plate %g×%g mm", v.Panel.WidthMM, v.Panel.HeightMM), v.zoom.window(v.hit)
 	note := joined(", ", v.Panel.Name, v.Panel.Face)
+	if room := a.W - grid.Width(title) - 6; grid.Width(note) > room {
+		note = ansi.Truncate(plain.Line(v.Panel.Name), room, "…")
+	}
 	if zoomed != nil {
 		title, note = "Plate, zoomed", "z for more"
 	}
