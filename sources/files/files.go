@@ -17,7 +17,14 @@ import (
 const (
 	MaxChannels = 256
 	MaxRateHz   = 1e13
+	MaxSamples  = 1 << 40 // in one array
 )
+
+// maxColumns allows each channel a time column and a few of settings.
+const maxColumns = 4 * MaxChannels
+
+// LargestValue is the magnitude from which a value is a mark of over range, as SCPI's 9.9E37 is.
+const LargestValue = 1e15
 
 // blockSamples is the size of a block, small enough to stay in the processor's cache.
 const blockSamples = 1 << 14
@@ -32,19 +39,28 @@ type format struct {
 
 var formats = []format{
 	{"WAV", []string{".wav", ".wave", ".rf64", ".bwf"}, []string{"RIFF", "RIFX", "RF64", "BW64"}, openWAV},
+	{"TDMS", []string{".tdms"}, []string{"TDSm"}, openTDMS},
+	{"MAT", []string{".mat"}, []string{"MATLAB 5.0 MAT", "MATLAB 7.3 MAT"}, openMAT},
+	{"NumPy", []string{".npy"}, []string{npyMagic}, openNPY},
+	{"NumPy archive", []string{".npz"}, []string{"PK\x03\x04"}, openNPZ},
+	{"Vallen", []string{".tradb"}, []string{"SQLite format 3"}, openTRADB},
+	{"LVM", []string{".lvm"}, []string{lvmMagic}, openLVM},
+	{"table", []string{".csv", ".tsv", ".txt", ".dat", ".asc"}, nil, openText}, // last, as it takes whatever is left
 }
 
 // File is an open recording.
 type File struct {
 	Path     string
 	Format   string
-	RateHz   float64 // 0 if the file states none
+	RateHz   float64 // 0 if the file states none; the highest if channels differ
 	Channels []Channel
 	Events   int      // how many separate stretches of time it holds; 0 means one
+	Parts    []string // the files that it was joined from, if any
 	Notes    []string // what a user should know, such as that the file was cut off
 
 	ctx     context.Context
 	data    *io.SectionReader
+	store   store
 	read    func(emit func(Block) error) error
 	ranges  []Range // once surveyed
 	closers []func() error
@@ -53,14 +69,19 @@ type File struct {
 // Channel describes one channel's values.
 type Channel struct {
 	Name      string  // empty if the file gives none
-	Unit      string  // of its values: "V" for any voltage, empty if the file gives none
+	Unit      string  // "V" for any voltage, which is converted; empty if the file gives none
 	Samples   int64   // how many it holds
-	FullScale float32 // the value that stands for the panel's full scale; 0 if values are volts
-	Limit     float32 // the magnitude at which the converter clips; 0 if values are not a converter's integers
+	RateHz    float64 // 0 if it is the file's
+	StartS    float64 // the time of its first sample, by its own time column
+	Zero      float32 // the value that stands for 0 V
+	FullScale float32 // how far from Zero the panel's full scale is; 0 if values are volts
+	Limit     float32 // how far from Zero the converter clips; 0 if not known
+	Finite    bool    // values are a converter's integers, so none is missing or over range
+	Unusable  string  // why it can be described but not analysed, with the remedy
 }
 
 // Block is a run of frames, interleaved, which the receiver may change but not
-// keep. NaN marks a missing sample, and an infinity one that is over range.
+// keep. NaN marks a missing sample, and LargestValue or more one that is over range.
 type Block struct {
 	Start  int64 // the first frame; a jump forward is a gap
 	Values []float32
@@ -69,12 +90,16 @@ type Block struct {
 // Open reads a file's header. The context covers all work on the file.
 func Open(ctx context.Context, path string) (*File, error) {
 	f := &File{Path: path, ctx: ctx}
+	f.store.file = f
 	var err error
 	if f.data, err = f.openPath(path); err != nil {
 		return nil, err
 	}
 	if err := f.start(); err != nil {
 		f.Close()
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return f, nil

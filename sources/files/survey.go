@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"github.com/viterin/vek/vek32"
 )
 
 // Summary is what a file holds, whether or not the engine could use it.
@@ -45,15 +47,21 @@ func Summarize(ctx context.Context, path string) (*Summary, error) {
 		s.Min, s.Max, s.Units = append(s.Min, low), append(s.Max, high), append(s.Units, f.Channels[c].Unit)
 		s.Samples = min(s.Samples, f.Channels[c].Samples)
 		if r.OverRange > 0 {
-			f.notef("channel %s is over range in %d samples", f.label(c), r.OverRange)
+			f.notef("channel %s is over range in %d samples", f.Label(c), r.OverRange)
+		}
+		if r.Missing > 0 {
+			f.notef("channel %s lacks %d samples", f.Label(c), r.Missing)
+		}
+		if rateHz := f.Channels[c].RateHz; rateHz > 0 && rateHz < 0.999*f.RateHz {
+			f.notef("channel %s is sampled at %g S/s", f.Label(c), rateHz)
 		}
 	}
 	s.Notes = f.Notes
 	return s, nil
 }
 
-// label names a channel in a message.
-func (f *File) label(channel int) string {
+// Label names a channel in a message.
+func (f *File) Label(channel int) string {
 	if name := f.Channels[channel].Name; name != "" {
 		return strconv.Quote(name)
 	}
@@ -72,33 +80,52 @@ func (f *File) Survey() ([]Range, error) {
 	if f.ranges != nil {
 		return f.ranges, nil
 	}
-	ranges := newRanges(len(f.Channels))
-	if err := f.Read(func(b Block) error { widen(ranges, b.Values); return nil }); err != nil {
+	s := surveyor{ranges: slices.Repeat([]Range{{Min: math.MaxFloat32, Max: -math.MaxFloat32}}, len(f.Channels))}
+	if err := f.Read(func(b Block) error { s.add(b.Values); return nil }); err != nil {
 		return nil, err
 	}
-	f.ranges = ranges
-	return ranges, nil
+	s.fold()
+	f.ranges = s.ranges
+	return f.ranges, nil
 }
 
-func newRanges(channels int) []Range {
-	return slices.Repeat([]Range{{Min: math.MaxFloat32, Max: -math.MaxFloat32}}, channels)
+// surveyor takes blocks of interleaved frames into ranges.
+type surveyor struct {
+	ranges    []Range
+	low, high []float32 // of each place in a block, over the blocks whose values are all ordinary
 }
 
-// widen takes interleaved frames into the ranges.
-func widen(ranges []Range, values []float32) {
-	for c := range ranges {
-		r := ranges[c]
-		for i := c; i < len(values); i += len(ranges) {
+func (s *surveyor) add(values []float32) {
+	// The sum of squares is NaN or vast if any value is.
+	if len(values) < len(s.low) || !(vek32.Dot(values, values) < LargestValue*LargestValue) {
+		s.widen(values)
+	} else if len(values) > len(s.low) {
+		s.fold()
+		s.low, s.high = slices.Clone(values), slices.Clone(values)
+	} else {
+		vek32.Minimum_Inplace(s.low, values)
+		vek32.Maximum_Inplace(s.high, values)
+	}
+}
+
+func (s *surveyor) fold() {
+	s.widen(s.low)
+	s.widen(s.high)
+}
+
+func (s *surveyor) widen(values []float32) {
+	for c, r := range s.ranges {
+		for i := c; i < len(values); i += len(s.ranges) {
 			switch v := values[i]; {
 			case v >= r.Min && v <= r.Max:
 			case math.IsNaN(float64(v)):
 				r.Missing++
-			case math.IsInf(float64(v), 0):
+			case v >= LargestValue || v <= -LargestValue:
 				r.OverRange++
 			default:
 				r.Min, r.Max = min(r.Min, v), max(r.Max, v)
 			}
 		}
-		ranges[c] = r
+		s.ranges[c] = r
 	}
 }

@@ -118,10 +118,10 @@ func readWAVFormat(f *File, at int64, body []byte, order binary.ByteOrder) (pcm.
 			tag = order.Uint16(body[24:])
 		}
 	}
-	channel := Channel{Unit: "full scale", FullScale: 1, Limit: float32(1 - math.Ldexp(1, 1-bits))}
+	channel := Channel{Unit: "full scale", FullScale: 1, Finite: true, Limit: float32(1 - math.Ldexp(1, 1-bits))}
 	switch {
 	case tag == wavFloat:
-		encoding.Kind, channel.Limit = pcm.Float, 0
+		encoding.Kind, channel.Limit, channel.Finite = pcm.Float, 0, false
 	case tag != wavPCM:
 		return encoding, fmt.Errorf("its samples are compressed (format tag %#x); save it as PCM or float WAV", tag)
 	case encoding.Bytes == 1:

@@ -161,11 +161,10 @@ func (r *row) text(column string) string {
 	if i < 0 || i >= len(r.Cells) {
 		return ""
 	}
-	text := string(r.Cells[i])
-	if slices.Contains([]string{"-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none"}, strings.ToLower(text)) {
-		return ""
+	if text := string(r.Cells[i]); !table.IsMissing(text) {
+		return text
 	}
-	return text
+	return ""
 }
 
 var grouped = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}[.,]\d{3}$`)

@@ -16,10 +16,10 @@ import (
 )
 
 // MaxLineBytes is the longest line that a table may have.
-const MaxLineBytes = 1 << 20
+const MaxLineBytes = 4 << 20
 
 // sampleBytes is how much of the text decides the separator.
-const sampleBytes = 64 << 10
+const sampleBytes = 16 << 10
 
 // Scanner reads the rows of a table, passing over empty ones.
 type Scanner struct {
@@ -32,11 +32,22 @@ type Scanner struct {
 	consumed int // lines
 }
 
-// NewScanner starts reading a table.
+// NewScanner starts reading a table, and works out its separator.
 func NewScanner(r io.Reader) *Scanner {
-	text := bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), sampleBytes)
+	text := bufio.NewReaderSize(decoded(r), sampleBytes)
 	sample, _ := text.Peek(sampleBytes) // Next meets any error again
 	return newScanner(text, chooseSeparator(sample))
+}
+
+// NewSeparated starts reading a table whose separator is known.
+func NewSeparated(r io.Reader, separator byte) *Scanner {
+	s := newScanner(decoded(bufio.NewReaderSize(r, 64<<10)), separator)
+	s.lines.Buffer(make([]byte, 64<<10), MaxLineBytes)
+	return s
+}
+
+func decoded(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 
 func newScanner(text io.Reader, separator byte) *Scanner {
@@ -46,30 +57,35 @@ func newScanner(text io.Reader, separator byte) *Scanner {
 	return s
 }
 
-// chooseSeparator picks the one that yields the most numbers, and then the
-// fewest other cells.
+// chooseSeparator picks the one that yields the most numbers and the fewest other cells.
 func chooseSeparator(sample []byte) byte {
-	best, bestScore := byte(','), 0
+	type tally struct{ numbers, others, cells int }
+	best, bestTally := byte(','), tally{}
 	for _, separator := range []byte("\t;,| ") {
 		if bytes.IndexByte(sample, separator) < 0 {
 			continue
 		}
-		numbers, others := 0, 0
-		for s := newScanner(bytes.NewReader(sample), separator); s.Next(); {
+		var t tally
+		for s := newScanner(bytes.NewReader(sample), separator); s.Next(); t.cells += len(s.Cells) {
+			others := 0
 			for _, cell := range s.Cells {
 				if _, ok := Number(cell); ok {
-					numbers++
+					t.numbers++
 				} else if len(cell) > 0 {
 					others++
 				}
 			}
+			t.others += min(others, 2) // columns of notes say nothing against a separator
 		}
-		score := numbers*sampleBytes - others
-		if numbers == 0 {
-			score = others
+		better := 4*t.numbers-t.others > 4*bestTally.numbers-bestTally.others && t.numbers > 0
+		switch {
+		case bestTally.numbers == 0:
+			better = t.numbers > 0 || t.cells > bestTally.cells && separator != ' '
+		case separator == ' ': // spaces also part the words of titles and names, and some of those are numbers
+			better = t.numbers > 2*bestTally.numbers || better && t.others < bestTally.others
 		}
-		if score > bestScore {
-			best, bestScore = separator, score
+		if better {
+			best, bestTally = separator, t
 		}
 	}
 	return best

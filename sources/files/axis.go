@@ -1,0 +1,220 @@
+package files
+
+import (
+	"cmp"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"panelwatch/sources/table"
+)
+
+// The names, as table.Key gives them, of columns that hold time or count rows.
+// A short name such as X may be a signal's too, so its values must bear it out.
+var (
+	timeName  = regexp.MustCompile(`^(|rel|relative|elapsed|sample|date)(time|zeit|temps|tiempo|tempo|tijd|second|时间|時間|время)|^(xaxis|xvalue)$`)
+	shortName = regexp.MustCompile(`^(t|x|tout|tt)$`)
+	indexName = regexp.MustCompile(`^(index|idx|sequence|seq|row|n|no|nr|i|(sample|point|frame|scan)(s|no|nr|number|index)?|unnamed0)$`)
+)
+
+const (
+	leastUnnamedAxis = 8  // values; a shorter ramp may well be a signal
+	leastStretch     = 16 // values between breaks, on average; fewer means that times are merely uneven
+	maxStretches     = 1 << 20
+)
+
+// stretch is an unbroken part of a recording: its first row, and that row's frame on the sample clock.
+type stretch struct{ row, start int64 }
+
+// axis is a time or index column.
+type axis struct {
+	rateHz, startS float64 // 0 if not known
+	stretches      []stretch
+}
+
+// separateAxes returns the series that are signals, each with the rate and
+// start of the time column before it, and the stretches that they are in.
+func (f *File) separateAxes(all []*series, statedHz float64) (signals []*series, stretches []stretch, err error) {
+	var first, latest *axis
+	var own []*axis
+	for _, s := range all {
+		var a *axis
+		if !s.signal && len(all) > 1 {
+			if a, err = f.asAxis(s, statedHz); err != nil {
+				return nil, nil, err
+			}
+		}
+		switch {
+		case a == nil:
+			signals, own = append(signals, s), append(own, latest)
+		case a.rateHz > 0:
+			if latest = a; first == nil || first.rateHz == 0 {
+				first = a
+			}
+		case first == nil:
+			first = a
+		}
+	}
+	first = cmp.Or(first, &axis{stretches: []stretch{{}}})
+	for c, s := range signals {
+		a := cmp.Or(own[c], first)
+		s.RateHz, s.StartS = cmp.Or(s.RateHz, a.rateHz, statedHz), a.startS
+	}
+	return signals, first.stretches, nil
+}
+
+// asAxis returns nil if the series is a signal.
+func (f *File) asAxis(s *series, statedHz float64) (*axis, error) {
+	key, seconds := table.Key(lastPart(s.Name)), secondsIn(s.Unit)
+	isIndex := indexName.MatchString(key) || indexName.MatchString(table.Key(s.Unit))
+	isTime := timeName.MatchString(key) || seconds > 0
+	named := isTime || isIndex || shortName.MatchString(key)
+	if voltsIn(s.Unit) > 0 || !named && s.length < leastUnnamedAxis {
+		return nil, nil
+	}
+	r, err := measureRamp(s, named)
+	a := &axis{stretches: []stretch{{}}}
+	switch {
+	case err != nil:
+		return nil, err
+	case r.step > 0 && (named || r.even()):
+	case timeName.MatchString(key):
+		f.notef("its %q column does not rise steadily, so it gives no rate", s.Name)
+		return a, nil
+	default:
+		return nil, nil
+	}
+
+	if len(r.breaks) > 0 && (s.length/int64(len(r.breaks)+1) < leastStretch || len(r.breaks) == maxStretches) {
+		f.notef("its times are uneven; its rows are taken as evenly spaced")
+		if r.step, r.breaks = (r.last-r.first)/float64(r.rows), nil; statedHz > 0 || r.step <= 0 {
+			return a, nil
+		}
+	}
+	// Whole numbers with no unit could count anything, and a rate is never guessed.
+	if seconds == 0 && s.Unit == "" && !isIndex && !r.whole {
+		seconds = 1
+	}
+	if seconds > 0 {
+		a.rateHz, a.startS = rounded(1/(r.step*seconds)), r.first*seconds
+		if math.Abs(statedHz/a.rateHz-1) < 1e-4 {
+			a.rateHz = statedHz
+		}
+	}
+	for _, b := range r.breaks {
+		skipped := math.Round(b.jump/r.step) - 1
+		if b.jump < 0 {
+			skipped = math.Ceil(a.rateHz) // a new capture, put a second after the last; or a counter that wrapped
+		}
+		if last := a.stretches[len(a.stretches)-1]; skipped > 0 {
+			a.stretches = append(a.stretches, stretch{b.row, last.start + b.row - last.row + int64(min(skipped, 1<<40))})
+		}
+	}
+	return a, nil
+}
+
+// rounded drops the digits of a rate that only the rounding of times put there.
+func rounded(rateHz float64) float64 {
+	rateHz, _ = strconv.ParseFloat(strconv.FormatFloat(rateHz, 'e', 5, 64), 64)
+	return rateHz
+}
+
+// ramp describes a column that rises.
+type ramp struct {
+	step        float64 // the mean rise a row, breaks aside; 0 if the column is no ramp
+	first, last float64
+	rows        int64 // from first to last
+	whole       bool  // every value is an integer
+	breaks      []jump
+	changes     int64
+	odd         int64 // changes that are far from the usual
+}
+
+type jump struct {
+	row  int64
+	jump float64
+}
+
+// even reports whether a column is so regular that it cannot be a signal.
+func (r ramp) even() bool {
+	return r.odd*100 <= r.changes && r.changes*leastStretch >= r.rows && r.changes+1 >= leastUnnamedAxis
+}
+
+// measureRamp allows for times that were rounded, even so far that they repeat.
+// A named column may fall now and then, where a new capture starts.
+func measureRamp(s *series, named bool) (r ramp, err error) {
+	const sampled, tolerance = 1024, 2.5
+	var rises []float64
+	falls := 0
+	err = eachChange(s, func(_, held int64, from, to float64) bool {
+		if to > from {
+			rises = append(rises, (to-from)/float64(held))
+		} else {
+			falls++
+		}
+		return len(rises)+falls < sampled && (named || falls == 0)
+	})
+	if err != nil || len(rises) == 0 || falls > 0 && (!named || falls*leastStretch > len(rises)) {
+		return r, err
+	}
+	slices.Sort(rises)
+	usual, skipped := rises[len(rises)/2], 0.0
+	var pending jump // a large rise is a break unless the next value is held long enough to explain it
+	settle := func(held int64) {
+		if pending.jump < 0 || pending.jump > tolerance*usual*float64(held) {
+			r.breaks, skipped = append(r.breaks, pending), skipped+pending.jump
+		}
+		pending = jump{}
+	}
+	var lastRow int64
+	r.whole = true
+	err = eachChange(s, func(row, held int64, from, to float64) bool {
+		if r.changes == 0 {
+			r.first, r.rows = from, held-row
+		}
+		if pending.jump != 0 {
+			settle(held)
+		}
+		r.last, lastRow, r.changes, r.whole = to, row, r.changes+1, r.whole && to == math.Trunc(to)
+		if rise, expected := to-from, usual*float64(held); rise < 0 || rise > tolerance*expected {
+			pending, r.odd = jump{row, rise}, r.odd+1
+		} else if rise*tolerance < expected {
+			r.odd++
+		}
+		if to < from {
+			falls++
+		}
+		return len(r.breaks) < maxStretches && (named || falls == 0)
+	})
+	if len(r.breaks) < maxStretches {
+		settle(s.Samples - lastRow)
+	}
+	r.rows += max(lastRow, s.Samples-1)
+	if step := (r.last - r.first - skipped) / float64(r.rows-int64(len(r.breaks))); step > 0 && !math.IsInf(step, 0) && (named || falls == 0) {
+		r.step = step
+	}
+	return r, err
+}
+
+// eachChange visits the rows at which a series takes a new finite value, with
+// how many rows the old one held, until visit returns false.
+func eachChange(s *series, visit func(row, held int64, from, to float64) bool) error {
+	c := cursor{series: s, pages: &pages{limit: 1}}
+	values := make([]float64, min(s.length, 256))
+	from, since := 0.0, int64(-1)
+	for start := int64(0); start < s.length; start += int64(len(values)) {
+		if err := c.fill(values); err != nil {
+			return err
+		}
+		for i, to := range values {
+			if row := start + int64(i); math.Abs(to) <= math.MaxFloat64 && (since < 0 || to != from) {
+				if since >= 0 && !visit(row, row-since, from, to) {
+					return nil
+				}
+				from, since = to, row
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,337 @@
+package files
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"panelwatch/sources/table"
+)
+
+// How much of a table is studied to find its layout.
+const (
+	headRows  = 400
+	headCells = 1 << 16
+)
+
+// head is the first rows of a table.
+type head struct {
+	rows      [][]string
+	lines     []int
+	shapes    []string // a letter a cell: v for a value, t for text, _ for none
+	whole     bool     // there are no more
+	separator byte
+}
+
+func readHead(s *table.Scanner) (*head, error) {
+	h := &head{separator: s.Separator}
+	for cells := 0; len(h.rows) < headRows && cells < headCells; cells += len(s.Cells) {
+		if h.whole = !s.Next(); h.whole {
+			break
+		}
+		row := s.Strings()
+		shape := bytes.Repeat([]byte{'_'}, len(row))
+		for i, cell := range row {
+			if isNumber(s.Cells[i]) || isValue(cell) {
+				shape[i] = 'v'
+			} else if strings.Contains(cell, "\x00") {
+				return nil, errNoNumbers
+			} else if cell != "" {
+				shape[i] = 't'
+			}
+		}
+		h.rows, h.lines, h.shapes = append(h.rows, row), append(h.lines, s.Line), append(h.shapes, string(shape))
+	}
+	return h, s.Err()
+}
+
+// layout is where a table's numbers are, and what its titles say of them.
+type layout struct {
+	firstLine  int
+	columns    []column
+	width      int // cells in the widest row of numbers
+	lastCell   int // the place of the last that is usually filled
+	exponent   int // how long the exponent in that cell always is; 0 if it varies
+	transposed bool
+	titles     map[string]bool // by titleKey
+	stated     statedRate
+}
+
+// findLayout takes the commonest shape of row for the data, and what precedes
+// it for titles, headings and units. It knows no maker's format.
+func findLayout(h *head) (*layout, error) {
+	shape := h.commonestShape()
+	if shape == "" {
+		return nil, errNoNumbers
+	}
+	var places []int
+	for i := range shape {
+		if shape[i] == 'v' {
+			places = append(places, i)
+		}
+	}
+	first := h.firstData(shape, places)
+	names, units := h.headings(first, places)
+	l := &layout{firstLine: h.lines[first], lastCell: places[len(places)-1], titles: map[string]bool{}}
+	data := h.rows[first:]
+	for i, row := range h.rows[:first] {
+		l.titles[titleKey(row)] = true
+		if texts := strings.Count(h.shapes[i], "t"); i == first-1 && names == nil && h.separator == ',' && texts == len(row) && texts > 2 && len(shape) >= 2*texts-1 {
+			return nil, fmt.Errorf("line %d has %d cells under %d headings, as when commas both separate and mark decimals; save it with semicolons or decimal points", h.lines[first], len(shape), texts)
+		}
+	}
+	if l.transposed = names == nil && units == nil && (len(places) > maxColumns || h.whole && len(places) > len(data)); l.transposed {
+		l.columns = make([]column, min(len(places), headCells))
+		l.readSettings(h.rows[:first], nil)
+		return l, nil
+	}
+
+	for i, row := range data {
+		if h.shapes[first+i] == shape {
+			l.width = max(l.width, len(row), len(names))
+		}
+	}
+	if l.width > maxColumns {
+		return nil, checkChannels(l.width)
+	}
+	for place := range l.width {
+		// A headed column may be blank at first, unless settings stand in it.
+		isBlank := cellAt(names, place) != "" && !slices.ContainsFunc(h.shapes[first:], func(s string) bool { return place < len(s) && s[place] == 't' })
+		if !isBlank && !slices.Contains(places, place) || strings.Contains(table.Key(cellAt(names, place)), "peakdetect") {
+			continue
+		}
+		c, err := describeColumn(place, cellAt(names, place), cellAt(units, place), data, h.separator)
+		if err != nil {
+			return nil, fmt.Errorf("from line %d: %w", l.firstLine, err)
+		}
+		l.columns = append(l.columns, c)
+	}
+	l.readSettings(h.rows[:first], data[:min(len(data), 32)])
+	for place, name := range names {
+		if !slices.Contains(places, place) { // Rigol's Increment, with its value beneath
+			l.stated.considerText(name, cellAt(units, place), "")
+		}
+	}
+	l.exponent = exponentLength(cellAt(data[0], l.lastCell))
+	if slices.ContainsFunc(data[:len(data)-1], func(row []string) bool { return exponentLength(cellAt(row, l.lastCell)) != l.exponent }) {
+		l.exponent = 0
+	}
+	return l, nil
+}
+
+// commonestShape favours rows with no text, since a short table may have more settings than samples.
+func (h *head) commonestShape() (best string) {
+	scores := map[string]int{}
+	for _, shape := range h.shapes {
+		values := strings.Count(shape, "v")
+		if !strings.Contains(shape, "t") {
+			values *= 8
+		}
+		if scores[shape] += values; values > 0 && scores[shape] >= scores[best] {
+			best = shape
+		}
+	}
+	return best
+}
+
+// firstData returns the first row of samples.
+func (h *head) firstData(shape string, places []int) int {
+	first := slices.Index(h.shapes, shape)
+	// A setting can have the shape of a narrow table's rows, but not many times running.
+	if len(places) == 1 || strings.Contains(shape, "t") {
+		for i := first; i < len(h.shapes) && i-first < headRows/2; i++ {
+			if next := h.shapes[i:min(i+8, len(h.shapes))]; h.shapes[i] == shape && len(slices.Compact(slices.Clone(next))) == 1 {
+				first = i
+				break
+			}
+		}
+	}
+	for ; first > 0; first-- {
+		above, values, texts := h.shapes[first-1], 0, 0
+		for _, place := range places {
+			if place < len(above) && above[place] == 'v' {
+				values++
+			} else if place < len(above) && above[place] == 't' {
+				texts++
+			}
+		}
+		startsRight := places[0] < len(above) && above[places[0]] == 'v'
+		if !startsRight || texts >= values || values == 1 && (strings.Contains(above, "t") || h.lines[first-1] == 1 && h.shapes[first] == shape && !h.continues(first-1, places[0])) {
+			break
+		}
+	}
+	if first+1 < len(h.rows) && isNumbering(h.rows[first], places) && !isNumbering(h.rows[first+1], places) {
+		first++
+	}
+	return first
+}
+
+// continues reports whether a row's cell is written like the one beneath, and so is no title.
+func (h *head) continues(row, place int) bool {
+	return strings.ContainsAny(h.rows[row][place], ".,eE") == strings.ContainsAny(cellAt(h.rows[row+1], place), ".,eE")
+}
+
+// isNumbering reports whether a row only numbers its columns from 0 or 1, as pandas does.
+func isNumbering(row []string, places []int) bool {
+	from, err := strconv.Atoi(cellAt(row, places[0]))
+	if err != nil || from > 1 || from < 0 || len(places) < 3 {
+		return false
+	}
+	return !slices.ContainsFunc(places, func(place int) bool { return cellAt(row, place) != strconv.Itoa(from+place-places[0]) })
+}
+
+// headings returns the rows of names and of units above the data; either may be nil.
+func (h *head) headings(first int, places []int) (names, units []string) {
+	last := places[len(places)-1]
+	for i := first - 1; i >= max(0, first-3) && names == nil; i-- {
+		row := h.asHeadings(h.rows[i], last+1)
+		filled, unitLike, fractions := 0, 0, 0
+		for _, place := range places {
+			if cell := cellAt(row, place); cell != "" {
+				filled++
+				if isUnit(cell) {
+					unitLike++
+				} else if _, err := strconv.Atoi(cell); err != nil && isValue(cell) {
+					fractions++
+				}
+			}
+		}
+		switch {
+		case fractions > 0:
+			return nil, units
+		case units == nil && filled > 0 && (unitLike == filled || unitLike > 1 && 2*unitLike >= filled || secondsIn(cellAt(row, places[0])) > 0 && i > 0 && len(h.rows[i-1]) == len(row) && len(cellAt(row, last)) <= 5 && strings.Trim(h.shapes[i-1], "t") == "" && timeName.MatchString(table.Key(cellAt(h.rows[i-1], places[0])))):
+			units = row
+		case cellAt(row, last) != "" || filled > 1 && 3*filled > 2*len(places):
+			names = row
+		}
+	}
+	return names, units
+}
+
+// asHeadings takes off a comment mark and, where spaces separate, keeps "Time (s)" in one piece.
+func (h *head) asHeadings(row []string, width int) (cells []string) {
+	for i, cell := range row {
+		if i == 0 {
+			cell = strings.TrimLeft(cell, "#% ")
+		}
+		switch {
+		case h.separator != ' ':
+		case cell == "":
+			continue
+		case len(row) > width && len(cells) > 0 && (strings.ContainsAny(cell[:1], "([") || len(cell) <= 2 && len(cells[len(cells)-1]) > 1 && cell[0]-'0' <= 9):
+			cells[len(cells)-1] += " " + cell
+			continue
+		}
+		cells = append(cells, cell)
+	}
+	if h.separator == ' ' && len(cells) != width {
+		return nil
+	}
+	return cells
+}
+
+func isUnit(cell string) bool {
+	name, unit := SplitUnit(cell)
+	key := table.Key(cell)
+	return voltsIn(cell) > 0 && key != "voltage" || secondsIn(cell) > 0 && key != "h" || key == "sequence" || key == "value" ||
+		unit != "" && (name == "" || strings.ContainsAny(cell[:1], "(["))
+}
+
+func describeColumn(place int, heading, unit string, data [][]string, separator byte) (column, error) {
+	c := column{cell: place, precise: true}
+	c.Name, c.Unit = SplitUnit(heading)
+	if table.Key(unit) != "value" {
+		c.Unit = cmp.Or(strings.Trim(unit, "()[]"), c.Unit)
+	}
+	var grouped string
+	previous, integers := -LargestValue, false
+	for _, row := range data {
+		cell := cellAt(row, place)
+		value, mark, ok := table.MarkedNumber([]byte(cell))
+		switch {
+		case !ok:
+			if seconds, isTime := timeOfDay([]byte(cell)); isTime && previous == -LargestValue && !c.clock {
+				c.clock, c.Name, c.Unit, c.last = true, "time", "s", seconds
+			}
+			continue
+		case mark == 0:
+			integers = integers || value != 0
+		case thousands.MatchString(cell):
+			grouped = cell
+		case !c.comma && !c.point:
+			c.comma, c.point = mark == ',', mark == '.'
+		}
+		c.precise, previous = c.precise && value >= previous, value
+	}
+	if integers && !c.comma && !c.point && strings.Contains(grouped, ",") && separator == ',' {
+		return c, fmt.Errorf("%q in column %d may be thousands or decimals; save it with no thousands mark", grouped, place+1)
+	}
+	c.precise = c.precise || place < 2 || timeName.MatchString(table.Key(c.Name))
+	return c, nil
+}
+
+// readSettings looks for a rate and units among the titles, and in cells beside the first samples.
+func (l *layout) readSettings(titles, data [][]string) {
+	for r, row := range slices.Concat(titles, data) {
+		for place, cell := range row {
+			if cell == "" || isValue(cell) || place > maxColumns {
+				continue
+			}
+			name, value := cell, cellAt(row, place+1)
+			if match := assignment.FindStringSubmatch(cell); match != nil {
+				name, value = match[1], match[2]
+			}
+			l.stated.considerText(name, value, cellAt(row, place+2))
+			// A setting holds for the columns after it, each by its own cell if it has one.
+			for i := range l.columns {
+				c, key := &l.columns[i], table.Key(name)
+				own := value
+				if r < len(titles) && c.cell > place {
+					own = cmp.Or(cellAt(row, c.cell), value)
+				}
+				own = own[strings.IndexByte(own, ':')+1:]
+				isTime := timeName.MatchString(table.Key(c.Name)) || secondsIn(c.Unit) > 0 || c.Name == "" && c.precise && (i == 0 && len(l.columns) > 1 || i > 0 && l.columns[i-1].cell < c.cell-1)
+				switch {
+				case horizontalUnitName.MatchString(key) && isTime && c.Unit == "" && secondsIn(value) > 0:
+					c.Unit = value
+				case isTime || c.cell < place:
+				case verticalUnitName.MatchString(key) && c.Unit == "" && !indexName.MatchString(table.Key(c.Name)):
+					c.Unit = own
+				case key == "source" && (c.Name == "" || r >= len(titles)):
+					c.Name = own
+				}
+			}
+		}
+	}
+}
+
+// isCutShort reports whether a last row, with no line ending, has lost part of itself.
+func (l *layout) isCutShort(cells [][]byte) bool {
+	return len(cells) <= l.lastCell || l.exponent > 0 && exponentLength(string(cells[l.lastCell])) < l.exponent
+}
+
+func exponentLength(number string) int {
+	if i := strings.IndexAny(number, "eE"); i >= 0 {
+		return len(number) - i
+	}
+	return 0
+}
+
+// titleKey is what stays the same when a title comes again: its first words.
+func titleKey(row []string) string {
+	text := strings.Join(row, " ")
+	if i := strings.IndexAny(text, ":=0123456789"); i > 0 {
+		return text[:i]
+	}
+	return text
+}
+
+func cellAt(row []string, place int) string {
+	if place < len(row) {
+		return row[place]
+	}
+	return ""
+}
