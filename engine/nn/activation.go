@@ -62,7 +62,7 @@ func (d *dropout) backward(dy []float32) []float32 { return vek32.Mul_Into(d.dx,
 func Softmax(scores []float32) {
 	vek32.SubNumber_Inplace(scores, vek32.Max(scores))
 	vek32.MaximumNumber_Inplace(scores, -maxExponent)
-	vek32.Exp_Inplace(scores)
+	exponentiate(scores)
 	vek32.DivNumber_Inplace(scores, vek32.Sum(scores))
 }
 

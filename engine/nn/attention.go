@@ -64,7 +64,7 @@ func (a *attention) forward(x []float32) []float32 {
 		if a.scoreBound(q, k) > maxExponent {
 			a.subtractLargest(h.weights)
 		}
-		vek32.Exp_Inplace(h.weights)
+		exponentiate(h.weights)
 
 		multiply(a.wide, a.withOnes(a.part(a.v, i)), h.weights, a.tokens)
 		copy(h.totals, row(a.wide, a.depth, a.stride))

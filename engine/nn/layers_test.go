@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"testing"
+
+	"github.com/viterin/vek/vek32"
 )
 
 func assertClose(t *testing.T, got, want []float32) {
@@ -110,5 +112,27 @@ func TestForwardAllocatesNothing(t *testing.T) {
 	net, input := design.New(make([]float32, design.Parameters())), make([]float32, design.In.Len())
 	if allocations := testing.AllocsPerRun(5, func() { net.Forward(input) }); allocations != 0 {
 		t.Errorf("%v allocations", allocations)
+	}
+}
+
+func TestBothWaysOfMultiplyingAgree(t *testing.T) {
+	random := rand.New(rand.NewPCG(9, 10))
+	for _, size := range [][3]int{{1, 1, 1}, {5, 7, 1}, {3, 2, 33}, {4, 9, 6}, {40, 100, 64}} {
+		rows, inner, cols := size[0], size[1], size[2]
+		a, b := randomValues(random, rows*inner, 1), randomValues(random, inner*cols, 1)
+		for _, product := range []func(dst, a, b []float32, inner int){multiply, multiplyPlainly} {
+			got := randomValues(random, rows*cols, 1)
+			product(got, a, b, inner)
+			assertClose(t, got, vek32.MatMul(a, b, inner))
+		}
+	}
+}
+
+func TestPlainExponentialIsAccurateOverItsRange(t *testing.T) {
+	for x := float32(-maxExponent); x <= maxExponent; x += 0.013 {
+		got := []float32{x}
+		if exponentiatePlainly(got); math.Abs(float64(got[0])/math.Exp(float64(x))-1) > 1e-5 {
+			t.Fatalf("exp(%g) is %g", x, got[0])
+		}
 	}
 }

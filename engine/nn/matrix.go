@@ -11,6 +11,10 @@ func row(matrix []float32, i, width int) []float32 { return matrix[i*width : (i+
 // It is fast when b's rows, or with one column its length, are a multiple of 32.
 func multiply(dst, a, b []float32, inner int) {
 	rows, cols := len(a)/inner, len(b)/inner
+	if !accelerated {
+		multiplyPlainly(dst[:rows*cols], a, b, inner)
+		return
+	}
 	chunk := max((serialProducts-1)/len(b), 1)
 	for from := 0; from < rows; from += chunk {
 		to := min(from+chunk, rows)
