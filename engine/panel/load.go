@@ -47,6 +47,8 @@ func Read(r io.Reader) (*Panel, error) {
 	if len(text) > maxFileBytes {
 		return nil, fmt.Errorf("over %d kB, so not a panel file; 'panelwatch init' writes one", maxFileBytes>>10)
 	}
+	// Neither a pasted no-break space nor a line end can be seen in an editor.
+	text = []byte(strings.NewReplacer("\u00a0", " ", "\r\n", "\n", "\r", "\n").Replace(string(text)))
 	var document map[string]any
 	if err := toml.Unmarshal(text, &document); err != nil {
 		return nil, syntaxError(err, string(text))

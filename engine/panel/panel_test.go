@@ -61,6 +61,7 @@ func TestAFileAsUsersSaveItReadsLikeACleanOne(t *testing.T) {
 		"clean":               clean,
 		"Windows line ends":   strings.ReplaceAll(clean, "\n", "\r\n"),
 		"byte order mark":     "\ufeff" + clean,
+		"no-break spaces":     strings.ReplaceAll(clean, "= ", "=\u00a0"),
 		"UTF-16":              utf16,
 		"Windows-1252":        "# delays in \xb5s\n" + clean,
 		"capitals":            strings.NewReplacer("width_mm", "Width_MM", "[[sensors]]", "[[Sensors]]", "[limits]", "[LIMITS]").Replace(clean),
