@@ -87,7 +87,6 @@ func drawTargets(a grid.Area, c *calibrator) {
 	if c.Next != nil {
 		round = c.Next.Drop
 	}
-	m.sensors(c.sensorInk)
 	for _, step := range c.Steps {
 		switch {
 		case step.Drop != round:
@@ -99,6 +98,10 @@ func drawTargets(a grid.Area, c *calibrator) {
 			m.mark(step.At, '·', inkFaint)
 		}
 	}
+	if c.Next != nil {
+		m.mark(c.Next.At, '◎', inkSelected) // keeps the sensors' names off it
+	}
+	m.sensors(c.sensorInk)
 	if heard := lastNote(c.Progress).Heard; heard != nil {
 		m.pin(*heard, '✕', inkWarning)
 	}

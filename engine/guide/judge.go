@@ -1,8 +1,10 @@
 package guide
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"panelwatch/engine/detect"
@@ -21,7 +23,11 @@ func Objection(m *model.Model, step Step, hit *impact.Impact, c *wave.Capture) s
 	if step.Drop != (Drop{}) {
 		harder, softer = "use a higher drop", "use a lower drop"
 	}
-	clipped := sensorsWhere(hit, func(r impact.Reading) bool { return r.Clipped })
+	// A gain that suits the whole plate must be allowed to clip right beside a sensor.
+	beside := slices.MinFunc(m.Panel.Sensors, func(a, b panel.Sensor) int {
+		return cmp.Compare(a.At().DistanceMM(step.At), b.At().DistanceMM(step.At))
+	})
+	clipped := sensorsWhere(hit, func(r impact.Reading) bool { return r.Clipped && r.Name != beside.Name })
 	dead := sensorsWhere(hit, func(r impact.Reading) bool { return r.LeftOut == impact.Dead })
 	noisy := sensorsWhere(hit, func(r impact.Reading) bool { return r.LeftOut == impact.Noisy })
 	switch {

@@ -88,7 +88,7 @@ func (g Grid) withDefaults(p *panel.Panel) Grid {
 
 // clearOfSensors moves a place off any sensor, which a tap would clip and might crack.
 func clearOfSensors(p *panel.Panel, place panel.Point) panel.Point {
-	clearMM := min(15, min(p.WidthMM, p.HeightMM)/25)
+	clearMM := min(20, min(p.WidthMM, p.HeightMM)/12)
 	inwards := math.Atan2(p.HeightMM/2-place.YMM, p.WidthMM/2-place.XMM)
 	for _, sensor := range p.Sensors {
 		if place.DistanceMM(sensor.At()) < clearMM {

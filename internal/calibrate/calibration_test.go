@@ -145,7 +145,7 @@ func TestARejectedTapIsSavedOnlyIfKept(t *testing.T) {
 		t.Errorf("%d listed, %+v", listed(), b.Progress())
 	}
 	b.Skip()
-	b.want("skipped the tap at x 150, y 40 mm")
+	b.want("skipped the tap at x 150, y 47 mm")
 	for _, want := range []string{"undid the tap at x 150", "undid the tap at x 60", "nothing to undo"} {
 		b.Undo()
 		b.want(want)
