@@ -26,7 +26,7 @@ func places(t *testing.T, g guide.Grid, p *panel.Panel) []panel.Point {
 func TestTheFirstNinePlacesSpanTheGrid(t *testing.T) {
 	got := places(t, guide.Grid{}, panel.Layout(300, 200, 6))
 	var want []panel.Point
-	for _, xy := range [][2]float64{{60, 40}, {150, 47}, {240, 40}, {240, 100}, {240, 160}, {150, 153}, {60, 160}, {60, 100}, {150, 100}} {
+	for _, xy := range [][2]float64{{80, 53}, {150, 53}, {220, 53}, {220, 100}, {220, 147}, {150, 147}, {80, 147}, {80, 100}, {150, 100}} {
 		want = append(want, panel.Point{XMM: xy[0], YMM: xy[1]})
 	}
 	if len(got) != 35 || !slices.Equal(got[:9], want) {

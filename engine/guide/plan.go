@@ -68,11 +68,16 @@ func (g Grid) Places(p *panel.Panel) ([]panel.Point, error) {
 	}
 }
 
-// withDefaults covers the middle three fifths of the plate with near-square cells.
+// withDefaults covers the middle of the sensors' spread with near-square cells.
+// References close to a sensor say little about the rest of the plate.
 func (g Grid) withDefaults(p *panel.Panel) Grid {
 	if g.From == g.To {
-		g.From = panel.Point{XMM: 0.2 * p.WidthMM, YMM: 0.2 * p.HeightMM}
-		g.To = panel.Point{XMM: 0.8 * p.WidthMM, YMM: 0.8 * p.HeightMM}
+		var xs, ys []float64
+		for _, sensor := range p.Sensors {
+			xs, ys = append(xs, sensor.XMM), append(ys, sensor.YMM)
+		}
+		g.From.XMM, g.To.XMM = middleOf(xs, p.WidthMM)
+		g.From.YMM, g.To.YMM = middleOf(ys, p.HeightMM)
 	}
 	if g.Columns == 0 && g.Rows == 0 {
 		const oblong = 1.3
@@ -84,6 +89,14 @@ func (g Grid) withDefaults(p *panel.Panel) Grid {
 		}
 	}
 	return g
+}
+
+// middleOf returns the middle two thirds of some coordinates' range, or a third of the side if that is more.
+func middleOf(coordinates []float64, sideMM float64) (fromMM, toMM float64) {
+	low, high := slices.Min(coordinates), slices.Max(coordinates)
+	reach := max((high-low)/3, sideMM/6)
+	centre := min(max((low+high)/2, 1.5*reach), sideMM-1.5*reach)
+	return centre - reach, centre + reach
 }
 
 // clearOfSensors moves a place off any sensor, which a tap would clip and might crack.

@@ -20,7 +20,7 @@ import (
 	"panelwatch/sources/plate"
 )
 
-var rig = plate.New(plate.Config{RateHz: 96e3, ScatterMM: 0.5})
+var rig = plate.New(plate.Config{RateHz: 96e3, ScatterMM: 0.5, PeakVolts: 1.5})
 
 // bench is a calibration, and the hand that taps its panel.
 type bench struct {
@@ -107,7 +107,7 @@ func TestNineTapsInTwoSittingsGiveTheModelThatTrainGives(t *testing.T) {
 
 	b = start(t, path)
 	b.Undo()
-	b.want("undid the tap at x 240, y 100 mm")
+	b.want("undid the tap at x 220, y 100 mm")
 	b.follow(6)
 	if _, err := b.finish(); err != nil {
 		t.Fatal(err)
@@ -136,7 +136,7 @@ func TestARejectedTapIsSavedOnlyIfKept(t *testing.T) {
 		return len(rows)
 	}
 	first := b.Progress().Next.At
-	b.hits <- plate.Hit{At: first, MassKG: 1, HeightMM: 2000}
+	b.hits <- plate.Hit{At: first, MassKG: 1, HeightMM: 8000}
 	if b.want("rejected: it clipped"); listed() != 0 || !b.Progress().CanKeep {
 		t.Errorf("%d listed, %+v", listed(), b.Progress())
 	}
@@ -145,8 +145,8 @@ func TestARejectedTapIsSavedOnlyIfKept(t *testing.T) {
 		t.Errorf("%d listed, %+v", listed(), b.Progress())
 	}
 	b.Skip()
-	b.want("skipped the tap at x 150, y 47 mm")
-	for _, want := range []string{"undid the tap at x 150", "undid the tap at x 60", "nothing to undo"} {
+	b.want("skipped the tap at x 150, y 53 mm")
+	for _, want := range []string{"undid the tap at x 150", "undid the tap at x 80", "nothing to undo"} {
 		b.Undo()
 		b.want(want)
 	}

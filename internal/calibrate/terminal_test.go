@@ -96,7 +96,7 @@ func TestAPanelIsCalibratedOnATerminal(t *testing.T) {
 
 	asked(0)
 	hits <- plate.Hit{At: panel.Point{XMM: 200, YMM: 130}}
-	term.WaitFor("TAP AGAIN at x 60, y 40 mm", "Rejected: it seems", "k keep it anyway")
+	term.WaitFor("TAP AGAIN at x 80, y 53 mm", "Rejected: it seems", "k keep it anyway")
 	hits <- plate.Hit{At: places[0]}
 	asked(1)
 	term.Type("s")
@@ -120,7 +120,7 @@ func TestAPanelIsCalibratedOnATerminal(t *testing.T) {
 	term.Type("d")
 	term.WaitFor("Add drops")
 	term.Type("100 g\t5 cm\r")
-	term.WaitFor("DROP 100 g from 50 mm at x 60, y 40 mm")
+	term.WaitFor("DROP 100 g from 50 mm at x 80, y 53 mm")
 	for _, size := range [][2]int{{1, 1}, {20, 5}, {200, 60}} {
 		term.Resize(size[0], size[1])
 	}

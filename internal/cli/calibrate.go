@@ -48,7 +48,7 @@ is printed as a line.`,
 	flags.StringVarP(&f.panelPath, "panel", "p", "", "the panel.toml `file`")
 	flags.StringVarP(&f.modelPath, "output", "o", "", "the model `file` to write")
 	flags.StringVar(&f.grid, "grid", "", "places along x and y, such as `3x3` (default 5x5, or 7x5 on an oblong plate)")
-	flags.Float64SliceVar(&f.area, "area", nil, "the grid's corners in mm, as `x,y,x,y` (default the middle three fifths)")
+	flags.Float64SliceVar(&f.area, "area", nil, "the grid's corners in mm, as `x,y,x,y` (default the middle of the sensors)")
 	flags.StringArrayVar(&f.drops, "drop", nil, "add nine drops of `MASS@HEIGHT[:CLASS]`, such as 100g@50mm; may be repeated")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		config, err := f.config()
