@@ -3,6 +3,7 @@ package energy
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"panelwatch/engine/panel"
@@ -10,17 +11,17 @@ import (
 
 // Place is what one joule, struck as the references were, gives at one position.
 type Place struct {
-	At    panel.Point
-	Hits  int
-	Power []bands // one a sensor: the geometric mean over the hits
+	At     panel.Point
+	Hits   int
+	Signal []bands // amplitudes, one a sensor: the geometric mean over the hits
 }
 
 // Baseline interpolates the places over the plate, with one Gaussian process for all bands.
 type Baseline struct {
 	Places    []Place
 	LengthMM  float64
+	Noise     float64   // the variance of one hit, relative to that over the plate
 	Precision []float64 // the inverse of the places' covariance
-	Doubt     float64   // the mean predictive variance of a place left out
 }
 
 const (
@@ -34,11 +35,11 @@ func pool(samples []sample, p *panel.Panel) []Place {
 		var places []Place
 		for i, s := range samples {
 			n := 0
-			for n < len(places) && places[n].At.DistanceMM(s.at) > radiusMM {
+			for n < len(places) && places[n].At.DistanceMM(s.label.At) > radiusMM {
 				n++
 			}
 			if n == len(places) {
-				places = append(places, Place{At: s.at, Power: make([]bands, len(p.Sensors))})
+				places = append(places, Place{At: s.label.At, Signal: make([]bands, len(p.Sensors))})
 			}
 			samples[i].place = n
 			places[n].Hits++
@@ -56,18 +57,18 @@ func average(places []Place, samples []sample) {
 	}
 	for _, s := range samples {
 		place := &places[s.place]
-		place.At.XMM += s.at.XMM / float64(place.Hits)
-		place.At.YMM += s.at.YMM / float64(place.Hits)
+		share := 1 / float64(place.Hits)
+		place.At.XMM += share * s.label.At.XMM
+		place.At.YMM += share * s.label.At.YMM
 		for sensor, signal := range s.signal {
-			for band, power := range signal {
-				place.Power[sensor][band] += math.Log(power/s.joules+1e-300) / float64(place.Hits)
-			}
+			place.Signal[sensor].add(share, s.perJoule(signal))
+			place.Signal[sensor].add(-share, s.own)
 		}
 	}
 	for _, place := range places {
-		for sensor := range place.Power {
-			for band, logPower := range place.Power[sensor] {
-				place.Power[sensor][band] = math.Exp(logPower)
+		for sensor := range place.Signal {
+			for band, level := range place.Signal[sensor] {
+				place.Signal[sensor][band] = math.Exp(level)
 			}
 		}
 	}
@@ -75,20 +76,21 @@ func average(places []Place, samples []sample) {
 
 // fitBaseline chooses the length scale and noise that best predict each place from the others.
 func fitBaseline(places []Place, p *panel.Panel) Baseline {
-	levels, _ := Baseline{Places: places}.levels(nil)
+	levels := Baseline{Places: places}.over(nil)
 	var best Baseline
 	least := math.Inf(1)
-	for _, length := range []float64{0.1, 0.2, 0.4, 0.8} {
+	for _, length := range []float64{0.15, 0.3, 0.6} {
 		for _, noise := range []float64{0.003, 0.03, 0.3} {
-			b := condition(places, length*math.Sqrt(p.WidthMM*p.HeightMM), noise)
+			levels.Baseline = condition(places, length*math.Sqrt(p.WidthMM*p.HeightMM), noise)
 			var loss float64
-			for _, miss := range b.misses(levels) {
+			for place := range places {
+				miss, _ := levels.leftOut(place)
 				for _, v := range miss {
 					loss += math.Abs(v)
 				}
 			}
 			if loss < least {
-				best, least = b, loss
+				best, least = levels.Baseline, loss
 			}
 		}
 	}
@@ -96,9 +98,8 @@ func fitBaseline(places []Place, p *panel.Panel) Baseline {
 }
 
 func condition(places []Place, lengthMM, noise float64) Baseline {
-	n := len(places)
-	b := Baseline{Places: places, LengthMM: lengthMM}
-	cov := mat.NewSymDense(n, nil)
+	b := Baseline{Places: places, LengthMM: lengthMM, Noise: noise}
+	cov := mat.NewSymDense(len(places), nil)
 	for i, place := range places {
 		for j, other := range places[:i] {
 			cov.SetSym(j, i, b.kernel(place.At, other.At))
@@ -108,9 +109,6 @@ func condition(places []Place, lengthMM, noise float64) Baseline {
 	var precision mat.Dense
 	_ = precision.Inverse(cov) // the noise keeps it well conditioned
 	b.Precision = precision.RawMatrix().Data
-	for i, place := range places {
-		b.Doubt += (1/precision.At(i, i) - noise/float64(place.Hits)) / float64(n)
-	}
 	return b
 }
 
@@ -120,54 +118,56 @@ func (b Baseline) kernel(from, to panel.Point) float64 {
 	return (1+r)*math.Exp(-r) + meanVariance
 }
 
-// levels returns each place's log amplitudes over the sensors in use, less their mean.
-func (b Baseline) levels(use []bool) (levels []bands, mean bands) {
+// surface is the baseline's log amplitudes over some of the sensors.
+type surface struct {
+	Baseline
+	mean  bands
+	above []bands // each place less the mean
+}
+
+// over takes the sensors in use; nil means all.
+func (b Baseline) over(use []bool) surface {
+	s := surface{Baseline: b}
 	for _, place := range b.Places {
-		level := logAmplitude(sum(place.Power, use))
-		levels = append(levels, level)
-		mean.add(1/float64(len(b.Places)), level)
+		level := logOf(sum(place.Signal, use))
+		s.above = append(s.above, level)
+		s.mean.add(1/float64(len(b.Places)), level)
 	}
-	for i := range levels {
-		levels[i].add(-1, mean)
+	for i := range s.above {
+		s.above[i].add(-1, s.mean)
 	}
-	return levels, mean
+	return s
 }
 
-// misses returns by how much each place exceeds what the others predict for it.
-func (b Baseline) misses(levels []bands) []bands {
-	n := len(b.Places)
-	misses := make([]bands, n)
-	for i := range misses {
-		for j, precision := range b.Precision[i*n:][:n] {
-			misses[i].add(precision/b.Precision[i*n+i], levels[j])
-		}
+// leftOut returns by how much a place exceeds what the others predict for it,
+// and the process's variance for that.
+func (s surface) leftOut(place int) (miss bands, doubt float64) {
+	row := s.Precision[place*len(s.Places):][:len(s.Places)]
+	for other, precision := range row {
+		miss.add(precision/row[place], s.above[other])
 	}
-	return misses
+	return miss, 1 / row[place]
 }
 
-// weights returns each place's share in the prediction at a point, and the
-// predictive variance there as a multiple of Doubt.
-func (b Baseline) weights(at panel.Point) (weights []float64, doubt float64) {
-	n := len(b.Places)
-	near, out := mat.NewVecDense(n, nil), mat.NewVecDense(n, nil)
-	for i, place := range b.Places {
-		near.SetVec(i, b.kernel(at, place.At))
-	}
-	out.MulVec(mat.NewDense(n, n, b.Precision), near)
-	return out.RawVector().Data, (1 + meanVariance - mat.Dot(near, out)) / b.Doubt
-}
-
-// predict returns the log amplitudes of one joule. With no weights it is the mean over the places.
-func (b Baseline) predict(weights []float64, use []bool) bands {
-	levels, level := b.levels(use)
-	for i, weight := range weights {
-		level.add(weight, levels[i])
+// blend returns the log amplitudes of one joule, given each place's weight. With none it is their mean.
+func (s surface) blend(weights []float64) bands {
+	level := s.mean
+	for place, weight := range weights {
+		level.add(weight, s.above[place])
 	}
 	return level
 }
 
-func (b *bands) add(scale float64, other bands) {
-	for band, v := range other {
-		b[band] += scale * v
+// weights returns each place's part in the prediction at a point, and the process's variance there.
+func (b Baseline) weights(at panel.Point) (weights []float64, doubt float64) {
+	n := len(b.Places)
+	near, weights := make([]float64, n), make([]float64, n)
+	for i, place := range b.Places {
+		near[i] = b.kernel(at, place.At)
+		doubt += b.Noise / float64(n*place.Hits)
 	}
+	for i := range weights {
+		weights[i] = floats.Dot(b.Precision[i*n:][:n], near)
+	}
+	return weights, doubt + 1 + meanVariance - floats.Dot(near, weights)
 }

@@ -16,6 +16,7 @@ import (
 	"panelwatch/engine/impact"
 	"panelwatch/engine/panel"
 	"panelwatch/engine/parallel"
+	"panelwatch/engine/wave"
 )
 
 // Estimator is what labelled references teach. It is safe for concurrent use.
@@ -26,9 +27,10 @@ type Estimator struct {
 	WindowS     float64
 
 	Baseline Baseline
-	Scatter  Scatter
-	Noise    bands // the variance that noise adds to a typical reference's levels
-	Library  Library
+	Within   Scatter // of hits at one place: their mass, temperature and aim
+	Between  Scatter // of a place about what the others predict, for a unit of the baseline's doubt
+	Noise    bands   // the variance that noise adds to a typical reference's levels
+	Library  *Library
 
 	Widen       float64 // what intervals must be stretched by to hold the references
 	MisfitLimit float64 // the χ² beyond which a hit is unlike the references
@@ -44,9 +46,9 @@ type sample struct {
 	*spectrum
 	name    string
 	label   impact.Label
-	at      panel.Point
 	joules  float64
-	clipped bool
+	capture *wave.Capture
+	own     bands // what its impactor adds to the log amplitudes, over the typical one
 	place   int
 }
 
@@ -69,7 +71,7 @@ func Fit(ctx context.Context, p *panel.Panel, references []impact.Reference) (*E
 	all := parallel.Map(ctx, references, func(r impact.Reference) sample {
 		return sample{
 			spectrum: newSpectrum(r.Capture, e.WindowS),
-			name:     r.Name, label: r.Label, at: r.At, joules: r.NormalJ(), clipped: r.Capture.IsClipped(),
+			name:     r.Name, label: r.Label, capture: r.Capture, joules: r.NormalJ(),
 		}
 	})
 	if ctx.Err() != nil {
@@ -78,16 +80,15 @@ func Fit(ctx context.Context, p *panel.Panel, references []impact.Reference) (*E
 	if !e.Joules {
 		rankClasses(all, p)
 	}
-	samples := keep(all, func(s sample) bool { return !s.clipped && s.heardSteps >= enoughSteps })
-	misses := e.learnPlaces(samples, p)
-	if agreeing := e.dropDisagreeing(samples, misses); len(agreeing) < len(samples) {
-		samples, misses = agreeing, e.learnPlaces(agreeing, p)
-	}
-	e.learnImpactors(ctx, samples, p)
-	if ctx.Err() != nil {
+	samples := keep(all, func(s sample) bool { return !s.capture.IsClipped() && s.heardSteps >= enoughSteps })
+	if e.learnImpactors(ctx, samples, p); ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	e.calibrate(samples, misses)
+	checks := e.learnPlaces(samples, p)
+	if agreeing := e.dropDisagreeing(samples, checks); len(agreeing) < len(samples) {
+		samples, checks = agreeing, e.learnPlaces(agreeing, p)
+	}
+	e.calibrate(checks)
 	e.learnClasses(all, p)
 	return e, nil
 }
@@ -108,9 +109,8 @@ func rankClasses(samples []sample, p *panel.Panel) {
 		samples[i].joules = 1
 	}
 	for range 4 {
-		var e Estimator
 		excess := map[impact.Class][]float64{}
-		for i, miss := range e.learnPlaces(samples, p) {
+		for i, miss := range crossCheck(samples, p).misses {
 			class := samples[i].label.Class
 			excess[class] = append(excess[class], dsp.Median(miss[:]))
 		}
@@ -120,61 +120,23 @@ func rankClasses(samples []sample, p *panel.Panel) {
 	}
 }
 
-// learnPlaces sets the baseline and the scatter, and returns by how much each
-// sample exceeds what the other places predict.
-func (e *Estimator) learnPlaces(samples []sample, p *panel.Panel) []bands {
-	e.Baseline = fitBaseline(pool(samples, p), p)
-	levels, mean := e.Baseline.levels(nil)
-	placeMisses, misses := e.Baseline.misses(levels), make([]bands, len(samples))
-	for i, s := range samples {
-		misses[i] = s.perJoule()
-		misses[i].add(-1, mean)
-		misses[i].add(-1, levels[s.place])
-		misses[i].add(1, placeMisses[s.place])
-	}
-	e.Scatter = newScatter(misses, len(levels))
-	return misses
-}
-
-// perJoule returns a sample's log amplitudes for one joule.
-func (s sample) perJoule() bands {
-	level := logAmplitude(sum(s.signal, nil))
-	for band := range level {
-		level[band] -= math.Log(s.joules) / 2
-	}
+// perJoule returns the logs of a sample's amplitudes, brought to one joule.
+func (s sample) perJoule(amplitudes bands) bands {
+	level := logOf(amplitudes)
+	level.add(-0.5, uniform(math.Log(s.joules)))
 	return level
 }
 
-// dropDisagreeing leaves out references that are far louder or quieter than their labels.
-func (e *Estimator) dropDisagreeing(samples []sample, misses []bands) []sample {
-	off := make([]float64, len(samples))
-	for i, miss := range misses {
-		level, _, _ := e.Scatter.match(miss, bands{}, 1)
-		off[i] = math.Abs(2 * level)
-	}
-	limit := max(8*dsp.Median(off), math.Log(1.6))
-	var agreeing []sample
-	for i, s := range samples {
-		if off[i] > limit {
-			e.Disagreeing = append(e.Disagreeing, s.name)
-		} else {
-			agreeing = append(agreeing, s)
-		}
-	}
-	return agreeing
-}
-
 func (e *Estimator) learnImpactors(ctx context.Context, samples []sample, p *panel.Panel) {
-	var logPower fine
-	var level bands
+	var level, power bands
 	var noises [bandCount][]float64
 	var logKG, known float64
-	share := 1 / float64(len(samples))
 	for _, s := range samples {
-		for bin, power := range &s.fine {
-			logPower[bin] += share * math.Log(power+1e-300)
+		for _, signal := range s.signal {
+			for band, amplitude := range signal {
+				power[band] += amplitude * amplitude / s.joules
+			}
 		}
-		level.add(share, s.perJoule())
 		_, noise := s.levels(nil)
 		for band, variance := range noise {
 			noises[band] = append(noises[band], variance)
@@ -186,33 +148,12 @@ func (e *Estimator) learnImpactors(ctx context.Context, samples []sample, p *pan
 	for band := range e.Noise {
 		e.Noise[band] = dsp.Median(noises[band])
 	}
-	e.Library = newLibrary(ctx, p, &logPower, level, e.Noise, e.Baseline.Places)
+	level.add(0.5, logOf(power))
+	e.Library = newLibrary(ctx, p, lowestOmega(samples, e.WindowS), pool(samples, p))
+	e.Library.recognise(level, e.Noise)
 	if known > 0 && e.Joules {
 		e.ModalMassKG = math.Exp(logKG/known) / e.Library.Reference.mass()
 	}
-}
-
-// calibrate sets the intervals and the test of likeness so that they hold the references.
-func (e *Estimator) calibrate(samples []sample, misses []bands) {
-	// An impactor a little heavier or softer must not bias the level, even if no reference was.
-	const slack = 0.2 / gridStep
-	table, by := e.Library.blend(e.Library.shares(nil)), e.Library.Reference
-	for _, step := range []Impactor{{Mass: 1}, {Dwell: 1}} {
-		change := table.at(Impactor{by.Mass + step.Mass, by.Dwell + step.Dwell}).Level
-		change.add(-1, table.at(Impactor{by.Mass - step.Mass, by.Dwell - step.Dwell}).Level)
-		e.Scatter.add(slack*slack/4, change)
-	}
-	var errors, scores, misfits []float64
-	for i, s := range samples {
-		_, noise := s.levels(nil)
-		level, variance, misfit := e.Scatter.match(misses[i], noise, 1)
-		errors, scores, misfits = append(errors, math.Abs(math.Expm1(2*level))), append(scores, math.Abs(level)/math.Sqrt(variance)), append(misfits, misfit)
-	}
-	// The scatter was fitted to these same places, which flatters few of them.
-	few := 1 + priorPlaces/float64(len(e.Baseline.Places))
-	e.MedianError = dsp.Median(errors)
-	e.Widen = few * max(dsp.Quantile(scores, 0.95)/z95, 1)
-	e.MisfitLimit = few * max(dsp.Quantile(misfits, 0.99), 2*bandCount)
 }
 
 func (e *Estimator) learnClasses(samples []sample, p *panel.Panel) {
@@ -226,6 +167,9 @@ func (e *Estimator) learnClasses(samples []sample, p *panel.Panel) {
 		labels[i] = impact.Label{EnergyJ: s.joules, Class: s.label.Class}
 	}
 	e.Scale, e.Hardest = newScale(set, labels), impact.Safe
+	if set != p.Limits {
+		e.Scale.SafeJ = 0 // the panel's limits cannot be applied, and may be stricter
+	}
 	var loudness []float64
 	for _, s := range samples {
 		class := e.Scale.class(s.joules)
@@ -233,8 +177,7 @@ func (e *Estimator) learnClasses(samples []sample, p *panel.Panel) {
 			e.Hardest, loudness = class, nil
 		}
 		if class == e.Hardest {
-			weights, _ := e.Baseline.weights(s.at)
-			loudness = append(loudness, e.compare(s.spectrum, weights, nil).loudness())
+			loudness = append(loudness, e.compare(s.spectrum, &panel.Estimate{Point: s.label.At}, nil).loudness())
 		}
 	}
 	e.HardestLoud = dsp.Median(loudness)

@@ -7,51 +7,52 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
-// Scatter is the covariance of the references' bands about the baseline, each
-// at a place left out. It holds whatever varied among them, such as mass,
-// temperature and aim, so that an estimate weighted by it ignores those.
+// Scatter is a covariance of the bands' log amplitudes.
 type Scatter [bandCount]bands
 
-const (
-	bandFloor = 0.03 // in log amplitude
-	// priorPlaces is how many places' worth of doubt is cast on the bands' correlations.
-	priorPlaces = 4
-)
-
-func newScatter(misses []bands, places int) (s Scatter) {
-	for _, miss := range misses {
-		s.add(1/float64(len(misses)), miss)
-	}
-	keep := float64(places) / float64(places+priorPlaces)
-	for i := range s {
-		for j := range s {
-			if i != j {
-				s[i][j] *= 1 - (1-keep)*(1-keep)
-			}
-		}
-		s[i][i] += bandFloor * bandFloor
-	}
-	return s
-}
-
-// add lets the bands vary together along a direction.
-func (s *Scatter) add(variance float64, direction bands) {
+// along lets the bands vary together in a direction.
+func (s *Scatter) along(variance float64, direction bands) {
 	for i, v := range direction {
 		s[i].add(variance*v, direction)
 	}
 }
 
-// match is generalised least squares. It returns a hit's excess over the
-// baseline as one level, the variance of that, and the χ² that is left.
-func (s *Scatter) match(excess, noise bands, doubt float64) (level, variance, misfit float64) {
-	cov := mat.NewSymDense(bandCount, nil)
-	var ones bands
+// apart lets each band vary on its own.
+func (s *Scatter) apart(variances bands) {
+	for i, v := range variances {
+		s[i][i] += v
+	}
+}
+
+func (s *Scatter) add(scale float64, other *Scatter) {
 	for i := range s {
-		for j := range i {
-			cov.SetSym(j, i, doubt*s[i][j])
+		s[i].add(scale, other[i])
+	}
+}
+
+func (s *Scatter) variances() (v bands) {
+	for i := range s {
+		v[i] = s[i][i]
+	}
+	return v
+}
+
+// loosen weakens correlations that were learnt from only count examples.
+func (s *Scatter) loosen(count int) {
+	variances, share := s.variances(), 2/float64(2+count)
+	s.add(-share, s)
+	variances.add(share-1, variances)
+	s.apart(variances)
+}
+
+// match is generalised least squares. It returns an excess as one level
+// common to all bands, the variance of that, and the χ² that is left.
+func (s *Scatter) match(excess bands) (level, variance, misfit float64) {
+	cov := mat.NewSymDense(bandCount, nil)
+	for i := range s {
+		for j := range i + 1 {
+			cov.SetSym(j, i, s[i][j])
 		}
-		cov.SetSym(i, i, doubt*s[i][i]+noise[i])
-		ones[i] = 1
 	}
 	var factor mat.Cholesky
 	if !factor.Factorize(cov) {
@@ -62,9 +63,11 @@ func (s *Scatter) match(excess, noise bands, doubt float64) (level, variance, mi
 		_ = factor.SolveVecTo(&x, mat.NewVecDense(bandCount, b[:])) // its only error is a warning about the condition number
 		return x.RawVector().Data
 	}
-	weights := solve(ones)
+	weights := solve(uniform(1))
 	variance = 1 / floats.Sum(weights)
 	level = variance * floats.Dot(weights, excess[:])
-	excess.add(-level, ones)
-	return level, variance, floats.Dot(excess[:], solve(excess))
+	excess.add(-1, uniform(level))
+	misfit = floats.Dot(excess[:], solve(excess))
+	// As for Student's t, a poor fit says that this hit scatters more.
+	return level, variance * (freedom + misfit) / (freedom + bandCount - 1), misfit
 }

@@ -19,48 +19,14 @@ const (
 	leadSteps   = 20 // before the trigger
 	fadeSteps   = 200.0
 	bins        = 340
-
-	bandCount = 12
-	kneeBin   = 4.0 // bands are evenly spaced in log(bin + kneeBin)
 )
 
-// bands holds a value for each band, lowest first.
-type bands [bandCount]float64
-
-// fine holds a power for each bin.
-type fine [bins]float64
-
-var (
-	bandStep = math.Log(1+bins/kneeBin) / bandCount
-	// bandOf is each bin's place among the bands. It is shared between the two nearest.
-	bandOf = func() (place fine) {
-		for bin := range place {
-			place[bin] = math.Log(1+float64(bin)/kneeBin) / bandStep
-		}
-		return place
-	}()
-	fade = func() (weights [steps]float64) {
-		for i := range weights {
-			weights[i] = math.Exp(-float64(i-leadSteps) / fadeSteps)
-		}
-		return weights
-	}()
-)
-
-// topBin returns where a band ends.
-func topBin(band int) float64 { return kneeBin * math.Expm1(float64(band+1)*bandStep) }
-
-func (f *fine) bands() (b bands) {
-	for bin, power := range f {
-		band := int(bandOf[bin])
-		share := bandOf[bin] - float64(band)
-		b[band] += (1 - share) * power
-		if band+1 < bandCount {
-			b[band+1] += share * power
-		}
+var fade = func() (weights [steps]float64) {
+	for i := range weights {
+		weights[i] = math.Exp(-float64(i-leadSteps) / fadeSteps)
 	}
-	return b
-}
+	return weights
+}()
 
 type transform struct {
 	fft          *fourier.FFT
@@ -81,10 +47,9 @@ func (t *transform) power() (f fine) {
 	return f
 }
 
-// spectrum is what the sensors heard of a hit. Powers are in V²·s².
+// spectrum is what the sensors heard of a hit. Amplitudes are in volt-seconds.
 type spectrum struct {
 	signal, noise []bands // one a sensor
-	fine          fine    // summed over the sensors
 	heardBands    int     // how many lie well below the sample rate
 	heardSteps    float64
 }
@@ -114,15 +79,14 @@ func newSpectrum(c *wave.Capture, windowS float64) *spectrum {
 		power := t.power()
 		for bin := range power {
 			power[bin] *= gain[bin]
-			s.fine[bin] += power[bin]
 		}
-		s.signal = append(s.signal, power.bands())
-		s.noise = append(s.noise, noisePower(volts[:from], stride, c.RateHz))
+		s.signal = append(s.signal, power.amplitudes())
+		s.noise = append(s.noise, noiseIn(volts[:from], stride, c.RateHz))
 	}
 	return s
 }
 
-// taper rounds off the end of what was heard, which would otherwise splash into the high bands.
+// taper rounds off the end of what was heard, which would otherwise splash into other bins.
 func taper(points []float64) {
 	length := len(points) / 4
 	for i := range length {
@@ -140,11 +104,11 @@ var whiteBands, driftBands = func() (bands, bands) {
 		white[bin] = fadeSteps / 2
 		drift[bin] = fadeSteps / 2 * steps / driftBins / (1 + math.Pow(float64(bin)/driftBins, 2))
 	}
-	return white.bands(), drift.bands()
+	return white.amplitudes(), drift.amplitudes()
 }()
 
-// noisePower judges the noise from the samples before a hit.
-func noisePower(quiet []float32, stride, rateHz float64) (noise bands) {
+// noiseIn judges the noise from the samples before a hit.
+func noiseIn(quiet []float32, stride, rateHz float64) (noise bands) {
 	if len(quiet) < 4 {
 		return noise
 	}
@@ -157,44 +121,24 @@ func noisePower(quiet []float32, stride, rateHz float64) (noise bands) {
 	white := rough / 2 / n
 	drift := max(total/n-1.3*white, 0) + white/n/2 // the offset that was taken out is itself noisy
 	for band := range noise {
-		noise[band] = (white*stride*whiteBands[band] + drift*stride*stride*driftBands[band]) / (rateHz * rateHz)
+		noise[band] = math.Hypot(math.Sqrt(white*stride)*whiteBands[band], math.Sqrt(drift)*stride*driftBands[band]) / rateHz
 	}
 	return noise
-}
-
-// sum adds up the sensors in use. A nil use means all.
-func sum(sensors []bands, use []bool) (total bands) {
-	for sensor, b := range sensors {
-		if use == nil || use[sensor] {
-			for band, power := range b {
-				total[band] += power
-			}
-		}
-	}
-	return total
-}
-
-// logAmplitude returns the log of the square root of each power.
-func logAmplitude(power bands) bands {
-	for band, p := range power {
-		power[band] = math.Log(p+1e-300) / 2
-	}
-	return power
 }
 
 // levels returns the log amplitude of each band over the sensors in use, and
 // the variance that noise adds to it.
 func (s *spectrum) levels(use []bool) (level, variance bands) {
-	power, noise := sum(s.signal, use), sum(s.noise, use)
-	for band := range power {
-		power[band] = max(power[band]-noise[band], noise[band]/4, 1e-300)
-		share := noise[band] / power[band]
-		variance[band] = share/8 + share*share
+	signal, noise := sum(s.signal, use), sum(s.noise, use)
+	for band := range signal {
+		power := max(signal[band]*signal[band]-noise[band]*noise[band], noise[band]*noise[band]/4, tiny)
+		share := noise[band] * noise[band] / power
+		level[band], variance[band] = math.Log(power)/2, share/8+share*share
 		if band >= s.heardBands {
 			variance[band] = unheard
 		}
 	}
-	return logAmplitude(power), variance
+	return level, variance
 }
 
 // unheard is the variance of a band that says nothing.

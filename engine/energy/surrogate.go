@@ -20,11 +20,12 @@ type surrogate struct {
 }
 
 const (
-	substeps    = 2
-	topOmega    = 3.0 // radians a step
-	singleModes = 12  // higher ones are lumped
-	lumpWidth   = 1.4
-	clearSteps  = 40
+	substeps     = 2
+	topOmega     = 3.0 // radians a step
+	singleModes  = 12  // higher ones are lumped
+	lumpWidth    = 1.4
+	dampingRatio = 0.015
+	clearSteps   = 40
 )
 
 // newSurrogate takes the place as fractions of the panel's width and height.
@@ -46,7 +47,7 @@ func newSurrogate(p *panel.Panel, lowestOmega, u, v float64) *surrogate {
 
 	s := &surrogate{felt: contact.Plate{Step: 1.0 / substeps}}
 	for i := 0; i < len(modes); {
-		lump, damping, first := modes[i], 0.015, i
+		lump, damping, first := modes[i], dampingRatio, i
 		for i++; first >= singleModes && i < len(modes) && modes[i].omega < lumpWidth*modes[first].omega; i++ {
 			lump.omega += (modes[i].omega - lump.omega) / float64(i-first+1)
 			lump.shape2 += modes[i].shape2
@@ -55,7 +56,7 @@ func newSurrogate(p *panel.Panel, lowestOmega, u, v float64) *surrogate {
 		s.felt.Modes = append(s.felt.Modes, contact.NewMode(lump.omega, damping*lump.omega, 1, math.Sqrt(lump.shape2), s.felt.Step))
 	}
 	for _, m := range modes {
-		decay := 1/fadeSteps + 0.015*m.omega
+		decay := 1/fadeSteps + dampingRatio*m.omega
 		for bin := range s.response {
 			w := 2 * math.Pi * float64(bin) / steps
 			re, im := m.omega*m.omega+decay*decay-w*w, 2*decay*w
@@ -90,26 +91,11 @@ func (s *surrogate) strike(mass, dwell float64) Blow {
 	for bin, response := range s.response {
 		power[bin] *= response
 	}
-	return Blow{logAmplitude(power.bands()), math.Log(float64(len(force)) / substeps), math.Log(slices.Max(force))}
+	return Blow{logOf(power.amplitudes()), math.Log(float64(len(force)) / substeps), math.Log(slices.Max(force))}
 }
 
-// lowestOmega returns the first resonance in a mean log spectrum, in radians a step.
-func lowestOmega(logPower *fine) float64 {
-	const (
-		leastRise = 0.4 // above the trough before it
-		leastBin  = 1.0 // a plate slower than this acts as an endless one within the window
-	)
-	trough, strongest := logPower[0], slices.Max(logPower[:])
-	for bin := 1; bin < bins-1; bin++ {
-		left, here, right := logPower[bin-1], logPower[bin], logPower[bin+1]
-		trough = min(trough, here)
-		if here > left && here >= right && (here > trough+leastRise || here == strongest) && here > strongest-6 {
-			return 2 * math.Pi * (float64(bin) + (right-left)/(2*(2*here-left-right))) / steps
-		}
-	}
-	return 2 * math.Pi * leastBin / steps
+// shape2 is the square of the first mode's shape. Higher modes take multiples of u and v.
+func shape2(u, v float64) float64 {
+	shape := math.Sin(math.Pi*u) * math.Sin(math.Pi*v)
+	return shape * shape
 }
-
-// shape2 is the square of the first mode's shape, which is most of what tells
-// one place from another to an impactor. Higher modes take multiples of u and v.
-func shape2(u, v float64) float64 { return math.Pow(math.Sin(math.Pi*u)*math.Sin(math.Pi*v), 2) }

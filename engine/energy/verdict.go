@@ -30,7 +30,7 @@ func (e *Estimator) Limits() panel.Limits {
 	return e.Scale.Limits
 }
 
-// Assess judges a hit. usable has an entry for each sensor, and e, at and network may be nil.
+// Assess judges a hit. usable has an entry for each sensor; e, at and network may be nil.
 func (e *Estimator) Assess(c *wave.Capture, at *panel.Estimate, usable []bool, network *impact.Classifier) Verdict {
 	switch {
 	case e == nil:
@@ -39,6 +39,9 @@ func (e *Estimator) Assess(c *wave.Capture, at *panel.Estimate, usable []bool, n
 		return Verdict{Class: impact.Unknown, Reason: "no sensor gave a usable signal"}
 	}
 	est := e.estimate(c, at, usable)
+	if _, _, high := est.joules(); !(high < math.MaxFloat32) {
+		return Verdict{Class: impact.Unknown, Reason: "too little of the hit was heard"}
+	}
 	v := Verdict{Unfamiliar: est.unfamiliar}
 	if e.Joules {
 		v.Energy = est.published()
@@ -49,7 +52,7 @@ func (e *Estimator) Assess(c *wave.Capture, at *panel.Estimate, usable []bool, n
 
 const (
 	farBeyond  = 2.0  // times the energy of the hardest class's references
-	forceSigma = 0.15 // of log peak force, beyond what the energy's interval gives
+	forceSigma = 0.25 // of log peak force, beyond what the energy's interval gives
 )
 
 // decide applies the safety rules to the class that the evidence favours.
@@ -57,13 +60,10 @@ func (e *Estimator) decide(est estimate, network *impact.Classifier) (impact.Cla
 	if !e.Classes() {
 		return impact.Unknown, "no class limits are set"
 	}
-	if est.unfamiliar || network != nil && network.Unfamiliar {
+	if network != nil && (network.Unfamiliar || est.unfamiliar) {
 		network = nil
 	}
-	class, reason := e.Scale.favoured(est.interval, network), ""
-	if class.Severity() > e.Scale.class(math.Exp(est.logJ)).Severity() {
-		reason = "near a limit, and the network reads it as " + string(class)
-	}
+	class, reason := e.Scale.favoured(est.interval, network)
 	// Clipping caps loudness, so a clipped hit need only match the references.
 	beyond := est.loudness > e.HardestLoud+math.Log(farBeyond) || est.hidden != "" && est.loudness > e.HardestLoud
 	switch dangerN := e.Scale.DangerN; {
@@ -81,67 +81,69 @@ func (e *Estimator) decide(est estimate, network *impact.Classifier) (impact.Cla
 	case class == impact.Warning:
 		return class, reason
 	}
-	if doubt := e.doubt(est, network); doubt != "" {
+	if doubt := e.Scale.doubt(est, network); doubt != "" {
 		return impact.Unknown, doubt
 	}
 	return impact.Safe, ""
 }
 
 // doubt returns why a hit that was heard whole cannot be called Safe, or nothing if it can.
-func (e *Estimator) doubt(est estimate, network *impact.Classifier) string {
-	s := e.Scale
-	onlyForce := s == Scale{Limits: panel.Limits{DangerN: s.DangerN}}
+func (s Scale) doubt(est estimate, network *impact.Classifier) string {
+	_, joules, high := est.joules()
 	switch {
 	case s.DangerN > 0 && est.peakN == 0:
 		return "the force limit needs references of known mass"
 	case s.DangerN > 0 && est.peakN*math.Exp(math.Hypot(est.above/2, z95*forceSigma)) >= s.DangerN:
 		return "the peak force may be over its limit"
-	case onlyForce:
+	case network != nil && network.Probabilities[impact.Danger] > 0.9:
+		return "the network reads it as danger"
+	case s == Scale{Limits: panel.Limits{DangerN: s.DangerN}}: // the force is the only limit
 	case s.SafeJ == 0:
 		return "no reference or limit says what is safe"
-	case s.class(math.Exp(est.logJ)) == impact.Unknown:
+	case s.class(joules) == impact.Unknown:
 		return "harder than the safe references"
-	case math.Exp(est.logJ+est.above) >= s.SafeJ && est.unfamiliar:
+	case high >= s.SafeJ && est.unfamiliar:
 		return "unlike the references, and it may be over the limit"
-	case math.Exp(est.logJ+est.above) >= s.SafeJ:
+	case high >= s.SafeJ:
 		return "it may be over the limit"
-	}
-	if network != nil && network.Probabilities[impact.Danger] > 0.9 {
-		return "the network reads it as danger"
 	}
 	return ""
 }
 
-// favoured returns the class of the estimate. Where its interval reaches into
-// other classes, the network has a say among those.
-func (s Scale) favoured(i interval, network *impact.Classifier) impact.Class {
-	best := s.class(math.Exp(i.logJ))
-	if network == nil || best == impact.Unknown {
-		return best
-	}
-	over := func(limitJ, otherwise float64) float64 {
-		if limitJ == 0 {
-			return otherwise
+// favoured returns the class of the estimate, or Unknown if it could be any.
+// The network may raise it, to a class that the interval reaches, and then there is a reason.
+func (s Scale) favoured(i interval, network *impact.Classifier) (impact.Class, string) {
+	low, joules, high := i.joules()
+	estimated := s.class(joules)
+	if network == nil {
+		if s.WarningJ > 0 && low < s.SafeJ/2 && s.class(high) == impact.Danger {
+			return impact.Unknown, ""
 		}
-		gap, reach := math.Log(limitJ)-i.logJ, i.above
+		return estimated, ""
+	}
+	// over returns the probability that the energy is over a limit.
+	over := func(limitJ, unset float64) float64 {
+		if limitJ == 0 {
+			return unset
+		}
+		gap, reach := math.Log(limitJ/joules), i.above
 		if gap < 0 {
 			reach = i.below
 		}
 		return distuv.UnitNormal.Survival(z95 * gap / reach)
 	}
+	const leastShare, networkDoubt = 0.025, 0.1
 	danger := over(s.DangerJ, 0)
 	warning := over(s.WarningJ, danger) - danger
-	const leastShare, networkDoubt = 0.025, 0.1
-	var most float64
+	best, most := estimated, 0.0
 	for n, share := range []float64{1 - warning - danger, warning, danger} {
 		class := impact.Graded[n]
 		if score := share * (network.Probabilities[class] + networkDoubt); share > leastShare && score > most {
 			best, most = class, score
 		}
 	}
-	// The network may tip a hit between Warning and Danger, but never talks one down to Safe.
-	if estimated := s.class(math.Exp(i.logJ)); best == impact.Safe {
-		return estimated
+	if best.Severity() > estimated.Severity() {
+		return best, "near a limit, and the network reads it as " + string(best)
 	}
-	return best
+	return estimated, ""
 }
