@@ -11,6 +11,7 @@ import (
 
 	"panelwatch/engine/panel"
 	"panelwatch/engine/wave"
+	"panelwatch/sources/files"
 	"panelwatch/sources/table"
 )
 
@@ -135,12 +136,15 @@ func pickChannels(p *panel.Panel, format wave.Format) ([]int, error) {
 	return picks, nil
 }
 
-// named finds a channel by its exact name or, failing that, whatever its case and spacing.
+// named finds a channel by its exact name or, failing that, whatever its case, spacing and unit.
 func named(names []string, name string) int {
 	if i := slices.Index(names, name); i >= 0 || table.Key(name) == "" {
 		return i
 	}
-	return slices.IndexFunc(names, func(other string) bool { return table.Key(other) == table.Key(name) })
+	bare, _ := files.SplitUnit(name)
+	return slices.IndexFunc(names, func(other string) bool {
+		return table.Key(other) == table.Key(name) || table.Key(other) == table.Key(bare)
+	})
 }
 
 func numbered(names []string) bool {

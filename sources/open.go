@@ -43,7 +43,7 @@ func List(path string) ([]string, error) {
 		return nil, fmt.Errorf("cannot read %s: %w; check the path", path, errors.Unwrap(err))
 	case info.IsDir():
 		return listFolder(path)
-	case info.Mode().IsRegular() && manifest.Is(path):
+	case manifest.Is(path):
 		return manifest.Files(path)
 	}
 	return []string{path}, nil

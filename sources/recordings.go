@@ -17,116 +17,87 @@ type recordings struct {
 	Options
 }
 
-func (r recordings) Run(ctx context.Context, sink wave.Sink) error {
-	m := &mapper{Sink: sink, panel: r.Panel}
-	for _, path := range r.paths {
-		if err := r.play(ctx, path, m); err != nil {
-			return cmp.Or(ctx.Err(), err)
+// Run carries on past a file that cannot be played, so that it hides no impact in the rest.
+func (r recordings) Run(ctx context.Context, sink wave.Sink) (err error) {
+	m, failures := &mapper{Sink: sink, panel: r.Panel}, 0
+	for _, path := range files.Captures(ctx, r.paths) {
+		if failure := r.play(ctx, path, m); ctx.Err() != nil {
+			return ctx.Err()
+		} else if failure != nil {
+			failures, err = failures+1, cmp.Or(err, failure)
 		}
 	}
-	return nil
+	if failures > 1 {
+		return fmt.Errorf("%d of %d files could not be played, the first because %w", failures, len(r.paths), err)
+	}
+	return err
 }
 
 func (r recordings) play(ctx context.Context, path string, m *mapper) error {
-	f, err := files.Open(ctx, path)
+	f, err := files.OpenWhole(ctx, path)
 	if err != nil {
 		return err
 	}
 	defer f.Close()
 
-	fullScale := float32(r.Panel.FullScaleVolts)
-	format := wave.Format{Origin: path, RateHz: f.RateHz, Channels: len(f.Channels), Names: f.Names()}
-	m.units = m.units[:0]
-	for _, channel := range f.Channels {
-		unit := float32(1)
-		if channel.FullScale != 0 {
-			unit = fullScale / channel.FullScale
-		}
-		m.units, format.ClipVolts = append(m.units, unit), append(format.ClipVolts, channel.Limit)
+	format := wave.Format{Origin: path, Channels: len(f.Channels), Names: f.Names(), ClipVolts: make([]float32, len(f.Channels))}
+	picks, err := pickChannels(r.Panel, format)
+	if err != nil {
+		return err
 	}
-	// Values that are not a converter's integers must be looked through for where they clip.
-	var mend *mender
-	if slices.Contains(format.ClipVolts, 0) {
-		ranges, err := f.Survey()
-		if err != nil {
-			return err
-		}
-		for c, limit := range format.ClipVolts {
-			format.ClipVolts[c] = cmp.Or(limit, clipLevel(ranges[c], cmp.Or(f.Channels[c].FullScale, fullScale)))
-		}
-		if slices.ContainsFunc(ranges, func(r files.Range) bool { return r.Missing+r.OverRange > 0 }) {
-			mend = &mender{limits: format.ClipVolts, ranges: ranges}
-		}
+	if format.RateHz, err = commonRate(f, picks); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	fullScale := float32(r.Panel.FullScaleVolts)
+	mend, err := newMender(f, picks, fullScale)
+	if err != nil {
+		return err
+	}
+	m.units = slices.Repeat([]float32{1}, len(f.Channels))
+	for _, c := range mend.channels {
+		format.ClipVolts[c.index], m.units[c.index] = c.limit, fullScale/cmp.Or(c.FullScale, fullScale)
 	}
 	if err := m.Begin(format); err != nil {
 		return err
 	}
 	defer m.Break()
+	for _, note := range slices.Concat(f.Notes, mend.notes) {
+		if r.Warn != nil {
+			r.Warn(path + ": " + note)
+		}
+	}
 
 	next := int64(-1)
-	err = f.Read(func(b files.Block) error {
+	pass := func(b files.Block) {
 		if next >= 0 && b.Start != next {
 			m.Break()
 		}
-		if mend != nil {
-			mend.apply(b.Values, b.Start != next)
-		}
 		next = b.Start + int64(len(b.Values)/format.Channels)
 		m.Samples(wave.Block{Start: b.Start, Volts: b.Values})
-		return nil
-	})
+	}
+	err = f.Read(func(b files.Block) error { mend.apply(b, pass); return nil })
 	if err == nil && next < 0 {
 		return fmt.Errorf("%s holds no samples; record it again", path)
-	}
-	if r.Warn != nil {
-		for _, note := range f.Notes {
-			r.Warn(path + ": " + note)
-		}
 	}
 	return err
 }
 
-// clipLevel returns the magnitude at which a channel of this range has clipped, or 0 if it has not.
-func clipLevel(r files.Range, fullScale float32) float32 {
-	switch peak := max(r.Max, -r.Min); {
-	case r.OverRange > 0 && peak > 0:
-		return math.Nextafter32(peak, math.MaxFloat32) // so that only the marks reach it
-	case peak > 1.01*fullScale:
-		return 0 // the converter's range is evidently wider
-	}
-	return fullScale * (1 - 1.5/32768) // takes in the top count of 16 bits, even after rounding to text
-}
-
-// mender makes values finite: a mark of over range becomes the clipping
-// level, and a missing sample repeats its neighbour, so that it makes no step.
-type mender struct {
-	limits []float32
-	ranges []files.Range
-	last   []float32
-}
-
-func (m *mender) apply(values []float32, afterGap bool) {
-	channels := len(m.limits)
-	if afterGap {
-		m.last = make([]float32, channels)
-		for c, r := range m.ranges {
-			m.last[c] = (r.Min + r.Max) / 2
-			for i := c; i < len(values); i += channels {
-				if values[i] >= r.Min && values[i] <= r.Max {
-					m.last[c] = values[i]
-					break
-				}
-			}
+// commonRate returns the rate of the sensors' channels, which must share one clock.
+func commonRate(f *files.File, picks []int) (float64, error) {
+	first := f.Channels[picks[0]]
+	rateHz := cmp.Or(first.RateHz, f.RateHz)
+	for _, pick := range picks {
+		c, pair := f.Channels[pick], fmt.Sprintf("channels %s and %s", f.Label(picks[0]), f.Label(pick))
+		switch own := cmp.Or(c.RateHz, f.RateHz); {
+		case c.Unusable != "":
+			return 0, fmt.Errorf("channel %s %s", f.Label(pick), c.Unusable)
+		case c.FullScale > math.MaxUint32:
+			return 0, fmt.Errorf("channel %s holds 64-bit integers, which no converter gives; save it in volts, or as the converter's own type such as int16", f.Label(pick))
+		case math.Abs(own-rateHz) > 1e-3*rateHz:
+			return 0, fmt.Errorf("%s are sampled at %g and %g S/s; record all sensors at one rate", pair, rateHz, own)
+		case math.Abs(c.StartS-first.StartS)*rateHz > 1.5:
+			return 0, fmt.Errorf("%s start %.3g s apart; save all sensors from one capture", pair, math.Abs(c.StartS-first.StartS))
 		}
 	}
-	for c := range channels {
-		for i := c; i < len(values); i += channels {
-			if v := float64(values[i]); math.IsNaN(v) {
-				values[i] = m.last[c]
-			} else if math.IsInf(v, 0) {
-				values[i] = float32(math.Copysign(float64(m.limits[c]), v))
-			}
-			m.last[c] = values[i]
-		}
-	}
+	return rateHz, nil
 }

@@ -18,6 +18,7 @@ import (
 	"panelwatch/engine/model"
 	"panelwatch/engine/wave"
 	"panelwatch/sources"
+	"panelwatch/sources/files"
 )
 
 func analyzeCommand() *cobra.Command {
@@ -45,6 +46,7 @@ analysed, and the exit status is 1.`,
 			if specs, err = expand(specs); err != nil {
 				return err
 			}
+			specs = files.Captures(cmd.Context(), specs)
 			write := impactTable(cmd.OutOrStdout(), len(specs) > 1)
 			if asJSON {
 				write = jsonLines(cmd.OutOrStdout())

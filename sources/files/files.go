@@ -55,7 +55,6 @@ type File struct {
 	RateHz   float64 // 0 if the file states none; the highest if channels differ
 	Channels []Channel
 	Events   int      // how many separate stretches of time it holds; 0 means one
-	Parts    []string // the files that it was joined from, if any
 	Notes    []string // what a user should know, such as that the file was cut off
 
 	ctx     context.Context

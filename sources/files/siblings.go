@@ -27,7 +27,7 @@ func OpenWhole(ctx context.Context, path string) (*File, error) {
 	if len(paths) < 2 {
 		return named, nil
 	}
-	f := &File{Path: path, Format: named.Format, RateHz: named.RateHz, Parts: paths, ctx: ctx}
+	f := &File{Path: path, Format: named.Format, RateHz: named.RateHz, ctx: ctx}
 	f.closers = append(f.closers, func() error { named.Close(); return nil })
 	var parts []*File
 	for _, sibling := range paths {
@@ -56,6 +56,27 @@ func OpenWhole(ctx context.Context, path string) (*File, error) {
 	}
 	f.read = func(emit func(Block) error) error { return readSideBySide(parts, emit) }
 	return f, nil
+}
+
+// Captures drops the paths that OpenWhole joins to an earlier one, so that no hit plays twice.
+func Captures(ctx context.Context, paths []string) []string {
+	joinedTo := map[string]string{}
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		if first, found := joinedTo[filepath.Clean(path)]; found {
+			return first != path
+		}
+		if set, _ := siblings(path); len(set) > 1 {
+			if f, err := Open(ctx, path); err == nil {
+				for _, sibling := range set {
+					if len(f.Channels) == 1 {
+						joinedTo[sibling] = path
+					}
+				}
+				f.Close()
+			}
+		}
+		return false
+	})
 }
 
 // siblings returns the files of one capture, in the order of their channels' numbers.

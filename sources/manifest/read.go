@@ -58,6 +58,9 @@ func Files(path string) ([]string, error) {
 
 // Is reports whether a file is a manifest rather than a recording.
 func Is(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() { // opening a pipe would block
+		return false
+	}
 	f, err := os.Open(path)
 	if err != nil {
 		return false
