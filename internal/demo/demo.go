@@ -28,8 +28,8 @@ func New() *Demo {
 	return &Demo{Panel: p}
 }
 
-// Calibrate trains a model, and returns it with an endless source in real
-// time. progress, which may be nil, is told how much of each stage is done.
+// Calibrate trains a model, and returns it with an endless source, which runs
+// flat out unless a replay paces it. progress, which may be nil, is told how much of each stage is done.
 func (d *Demo) Calibrate(ctx context.Context, progress func(stage string, fraction float64)) (*model.Model, sources.Source, error) {
 	report := func(stage string, done, total int) {
 		if progress != nil {
@@ -57,5 +57,5 @@ func (d *Demo) Calibrate(ctx context.Context, progress func(stage string, fracti
 	if err != nil {
 		return nil, nil, err
 	}
-	return m, plate.Stream{Plate: rig, Events: events(d.Panel), Paced: true}, nil
+	return m, plate.Stream{Plate: rig, Events: events(d.Panel)}, nil
 }

@@ -26,7 +26,7 @@ func TestARoundShowsEveryKindOfAnswer(t *testing.T) {
 		event, _ := next()
 		struck = append(struck, event.Hit)
 	}
-	stream.Paced, stream.Events, stream.LengthS = false, plate.Spaced(struck, firstS, 0.5), firstS+0.5*float64(len(struck))
+	stream.Events, stream.LengthS = plate.Spaced(struck, firstS, 0.5), firstS+0.5*float64(len(struck))
 
 	var hits []*impact.Impact
 	e := engine.New(engine.Config{Model: m, OnImpact: func(hit *impact.Impact, _ *wave.Capture) { hits = append(hits, hit) }})
