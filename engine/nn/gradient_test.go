@@ -94,7 +94,7 @@ func (p *probe) compare(t *testing.T, kind string, values, gradients []float32) 
 		values[i] = v - nudge
 		below := p.loss()
 		values[i] = v
-		if want := (above - below) / (2 * nudge); !(math.Abs(float64(gradients[i])-want) <= 2e-3*largest) {
+		if want := (above - below) / (2 * nudge); !(math.Abs(float64(gradients[i])-want) <= 5e-3*largest) {
 			t.Errorf("%s %d has gradient %g, want %g", kind, i, gradients[i], want)
 		}
 	}

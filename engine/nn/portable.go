@@ -63,7 +63,7 @@ func exponentiatePlainly(values []float32) {
 	for i, x := range values {
 		biased := int32(x*math.Log2E + (bias + 0.5))
 		r := x - float32(biased-bias)*math.Ln2
-		series := 1 + r*(1+r*(1.0/2+r*(1.0/6+r*(1.0/24+r*(1.0/120)))))
+		series := 1 + r*(1+r*(1.0/2+r*(1.0/6+r*(1.0/24+r*(1.0/120+r*(1.0/720))))))
 		values[i] = series * math.Float32frombits(uint32(biased)<<mantissaBits)
 	}
 }
