@@ -93,7 +93,7 @@ func (a array) channels() int64 { return min(a.shape[0], a.shape[1]) }
 // finish takes the arrays of the length that holds the most numbers, and those nearly as long.
 func (w *workspace) finish() error {
 	if len(w.arrays) == 0 && w.unusable != nil {
-		return fmt.Errorf("its array %.200s; save the waveforms as real numbers, in a matrix or a vector a channel", w.unusable[0])
+		return fmt.Errorf("its array %.200s; save the waveforms as float32, float64 or integers, in a matrix or a vector a channel", w.unusable[0])
 	}
 	numbers, best := map[int64]int64{}, int64(0)
 	for _, a := range w.arrays {

@@ -19,7 +19,7 @@ var (
 )
 
 const (
-	leastUnnamedAxis = 8  // values; a shorter ramp may well be a signal
+	leastUnnamedAxis = 6  // values; a shorter ramp may well be a signal
 	leastStretch     = 16 // values between breaks, on average; fewer means that times are merely uneven
 	maxStretches     = 1 << 20
 )

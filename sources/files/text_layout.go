@@ -2,7 +2,6 @@ package files
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -159,7 +158,7 @@ func (h *head) firstData(shape string, places []int) int {
 			}
 		}
 		startsRight := places[0] < len(above) && above[places[0]] == 'v'
-		if !startsRight || texts >= values || values == 1 && (strings.Contains(above, "t") || h.lines[first-1] == 1 && h.shapes[first] == shape && !h.continues(first-1, places[0])) {
+		if !startsRight || texts >= values || values == 1 && (strings.Contains(above, "t") || !h.continues(first-1, places[0])) {
 			break
 		}
 	}
@@ -181,131 +180,6 @@ func isNumbering(row []string, places []int) bool {
 		return false
 	}
 	return !slices.ContainsFunc(places, func(place int) bool { return cellAt(row, place) != strconv.Itoa(from+place-places[0]) })
-}
-
-// headings returns the rows of names and of units above the data; either may be nil.
-func (h *head) headings(first int, places []int) (names, units []string) {
-	last := places[len(places)-1]
-	for i := first - 1; i >= max(0, first-3) && names == nil; i-- {
-		row := h.asHeadings(h.rows[i], last+1)
-		filled, unitLike, fractions := 0, 0, 0
-		for _, place := range places {
-			if cell := cellAt(row, place); cell != "" {
-				filled++
-				if isUnit(cell) {
-					unitLike++
-				} else if _, err := strconv.Atoi(cell); err != nil && isValue(cell) {
-					fractions++
-				}
-			}
-		}
-		switch {
-		case fractions > 0:
-			return nil, units
-		case units == nil && filled > 0 && (unitLike == filled || unitLike > 1 && 2*unitLike >= filled || secondsIn(cellAt(row, places[0])) > 0 && i > 0 && len(h.rows[i-1]) == len(row) && len(cellAt(row, last)) <= 5 && strings.Trim(h.shapes[i-1], "t") == "" && timeName.MatchString(table.Key(cellAt(h.rows[i-1], places[0])))):
-			units = row
-		case cellAt(row, last) != "" || filled > 1 && 3*filled > 2*len(places):
-			names = row
-		}
-	}
-	return names, units
-}
-
-// asHeadings takes off a comment mark and, where spaces separate, keeps "Time (s)" in one piece.
-func (h *head) asHeadings(row []string, width int) (cells []string) {
-	for i, cell := range row {
-		if i == 0 {
-			cell = strings.TrimLeft(cell, "#% ")
-		}
-		switch {
-		case h.separator != ' ':
-		case cell == "":
-			continue
-		case len(row) > width && len(cells) > 0 && (strings.ContainsAny(cell[:1], "([") || len(cell) <= 2 && len(cells[len(cells)-1]) > 1 && cell[0]-'0' <= 9):
-			cells[len(cells)-1] += " " + cell
-			continue
-		}
-		cells = append(cells, cell)
-	}
-	if h.separator == ' ' && len(cells) != width {
-		return nil
-	}
-	return cells
-}
-
-func isUnit(cell string) bool {
-	name, unit := SplitUnit(cell)
-	key := table.Key(cell)
-	return voltsIn(cell) > 0 && key != "voltage" || secondsIn(cell) > 0 && key != "h" || key == "sequence" || key == "value" ||
-		unit != "" && (name == "" || strings.ContainsAny(cell[:1], "(["))
-}
-
-func describeColumn(place int, heading, unit string, data [][]string, separator byte) (column, error) {
-	c := column{cell: place, precise: true}
-	c.Name, c.Unit = SplitUnit(heading)
-	if table.Key(unit) != "value" {
-		c.Unit = cmp.Or(strings.Trim(unit, "()[]"), c.Unit)
-	}
-	var grouped string
-	previous, integers := -LargestValue, false
-	for _, row := range data {
-		cell := cellAt(row, place)
-		value, mark, ok := table.MarkedNumber([]byte(cell))
-		switch {
-		case !ok:
-			if seconds, isTime := timeOfDay([]byte(cell)); isTime && previous == -LargestValue && !c.clock {
-				c.clock, c.Name, c.Unit, c.last = true, "time", "s", seconds
-			}
-			continue
-		case mark == 0:
-			integers = integers || value != 0
-		case thousands.MatchString(cell):
-			grouped = cell
-		case !c.comma && !c.point:
-			c.comma, c.point = mark == ',', mark == '.'
-		}
-		c.precise, previous = c.precise && value >= previous, value
-	}
-	if integers && !c.comma && !c.point && strings.Contains(grouped, ",") && separator == ',' {
-		return c, fmt.Errorf("%q in column %d may be thousands or decimals; save it with no thousands mark", grouped, place+1)
-	}
-	c.precise = c.precise || place < 2 || timeName.MatchString(table.Key(c.Name))
-	return c, nil
-}
-
-// readSettings looks for a rate and units among the titles, and in cells beside the first samples.
-func (l *layout) readSettings(titles, data [][]string) {
-	for r, row := range slices.Concat(titles, data) {
-		for place, cell := range row {
-			if cell == "" || isValue(cell) || place > maxColumns {
-				continue
-			}
-			name, value := cell, cellAt(row, place+1)
-			if match := assignment.FindStringSubmatch(cell); match != nil {
-				name, value = match[1], match[2]
-			}
-			l.stated.considerText(name, value, cellAt(row, place+2))
-			// A setting holds for the columns after it, each by its own cell if it has one.
-			for i := range l.columns {
-				c, key := &l.columns[i], table.Key(name)
-				own := value
-				if r < len(titles) && c.cell > place {
-					own = cmp.Or(cellAt(row, c.cell), value)
-				}
-				own = own[strings.IndexByte(own, ':')+1:]
-				isTime := timeName.MatchString(table.Key(c.Name)) || secondsIn(c.Unit) > 0 || c.Name == "" && c.precise && (i == 0 && len(l.columns) > 1 || i > 0 && l.columns[i-1].cell < c.cell-1)
-				switch {
-				case horizontalUnitName.MatchString(key) && isTime && c.Unit == "" && secondsIn(value) > 0:
-					c.Unit = value
-				case isTime || c.cell < place:
-				case verticalUnitName.MatchString(key) && c.Unit == "" && !indexName.MatchString(table.Key(c.Name)):
-					c.Unit = own
-				case key == "source" && (c.Name == "" || r >= len(titles)):
-					c.Name = own
-				}
-			}
-		}
-	}
 }
 
 // isCutShort reports whether a last row, with no line ending, has lost part of itself.

@@ -39,6 +39,7 @@ type record struct {
 	id, start                    int64 // start is a frame on the sample clock
 	channel, pretrigger, samples int32
 	voltsPerCount                float32
+	lateFrames                   float32 // how far after that frame it really starts, within half a frame either way
 }
 
 func (r record) end() int64 { return r.start + int64(r.samples) }
@@ -131,7 +132,7 @@ func (f *File) listRecords(db *sql.DB, ticksPerS float64) ([]record, error) {
 		var r record
 		var ticks, rateHz, millivolts float64
 		err := rows.Scan(&r.id, &ticks, &r.channel, &r.pretrigger, &r.samples, &rateHz, &millivolts, new(sql.RawBytes))
-		trigger := math.Round(ticks / ticksPerS * rateHz)
+		trigger := ticks / ticksPerS * rateHz
 		switch f.RateHz = cmp.Or(f.RateHz, rateHz); {
 		case err != nil:
 			return nil, fmt.Errorf("damaged in record %d: %w; copy it again", r.id, err)
@@ -144,7 +145,8 @@ func (f *File) listRecords(db *sql.DB, ticksPerS float64) ([]record, error) {
 		case len(records) == MaxRecords:
 			return nil, fmt.Errorf("it has more than the limit of %d records; split it", MaxRecords)
 		}
-		r.start, r.voltsPerCount = int64(trigger)-int64(r.pretrigger), float32(millivolts/1000)
+		r.start, r.lateFrames = int64(math.Round(trigger))-int64(r.pretrigger), float32(trigger-math.Round(trigger))
+		r.voltsPerCount = float32(millivolts / 1000)
 		r.pretrigger = min(max(r.pretrigger, 0), r.samples)
 		records = append(records, r)
 	}

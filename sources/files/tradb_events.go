@@ -18,14 +18,22 @@ type event struct {
 // so they start apart; an event is cut to the time that all of them cover, as
 // far as that leaves half the first one's pre-trigger.
 func gatherEvents(records []record) (events []event) {
-	slices.SortFunc(records, func(a, b record) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.id, b.id)) })
+	slices.SortFunc(records, func(a, b record) int {
+		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.lateFrames, b.lateFrames), cmp.Compare(a.id, b.id))
+	})
 	for len(records) > 0 {
-		first, end, n := records[0], records[0].end(), 1
+		end, n := records[0].end(), 1
 		for ; n < len(records) && records[n].start <= end+1; n++ { // pages of a continuous recording abut, to within rounding
 			end = max(end, records[n].end())
 		}
-		trim := min(records[n-1].start-first.start, int64(first.pretrigger/2))
-		events, records = append(events, event{records[:n], first.start + trim, end - trim}), records[n:]
+		// The event's frames are those of the last record to start, so each other is within half a frame of it.
+		last, end := records[n-1], records[n-1].end()
+		for i := range records[:n] {
+			records[i].start += int64(math.Round(float64(records[i].lateFrames - last.lateFrames)))
+			end = max(end, records[i].end())
+		}
+		trim := min(last.start-records[0].start, int64(records[0].pretrigger/2))
+		events, records = append(events, event{records[:n], records[0].start + trim, end - trim}), records[n:]
 	}
 	return events
 }
