@@ -40,9 +40,10 @@ func runProgram(ctx context.Context, model tea.Model) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
 	defer stop()
 
+	program := tea.NewProgram(model, tea.WithAltScreen(), tea.WithoutSignalHandler())
 	done := make(chan error, 1)
 	go func() {
-		_, err := tea.NewProgram(model, tea.WithContext(ctx), tea.WithAltScreen(), tea.WithoutSignalHandler()).Run()
+		_, err := program.Run()
 		done <- err
 	}()
 	check := time.NewTicker(time.Second)
@@ -61,6 +62,8 @@ func runProgram(ctx context.Context, model tea.Model) error {
 		case <-ctx.Done():
 		}
 	}
+	// Cancelling Bubble Tea would close its reader mid-read. Quit does not, but blocks on a stalled terminal.
+	go program.Quit()
 	select {
 	case <-done: //nolint:errcheck // being told to end is no error
 	case <-time.After(stallGrace):

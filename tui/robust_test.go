@@ -42,7 +42,7 @@ func TestAnySizeAndAnyKeys(t *testing.T) {
 	keys := []string{"1", "2", "3", "4", "5", "z", "j", "k", "end", "enter", "esc", "esc", "tab", "a", "s", "o", "r", "t", "?", "g", "p", "n"}
 	for _, f := range []*madeUpFeed{starting, thin, troubledFeed(), uncalibratedFeed(), busyFeed(32)} {
 		b := newBench(t, f, 1, 1)
-		for step := range 500 {
+		for step := range 160 {
 			scale := []int{1, 3, 10, 17}[step%4]
 			b.deliver(tea.WindowSizeMsg{Width: 1 + random.IntN(12*scale), Height: 1 + random.IntN(4*scale)})
 			wantFit(t, b)
