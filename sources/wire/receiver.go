@@ -16,7 +16,7 @@ type Receiver struct {
 	decoder decoder
 	senders senders
 
-	lastBytes time.Duration
+	firstBytes, lastBytes time.Duration // of those that are coming now
 	settled   bool   // nothing has come since the link was found quiet
 	unplugged string // why the link is down, if it is
 
@@ -47,7 +47,6 @@ func (r *Receiver) Receive(data []byte, from netip.AddrPort) {
 	if len(data) == 0 || out.err != nil {
 		return
 	}
-	r.unplugged = ""
 	if out.Link == Datagrams {
 		who := sender{address: from}
 		if identify, ok := out.format.identify, true; identify != nil {
@@ -64,6 +63,9 @@ func (r *Receiver) Receive(data []byte, from netip.AddrPort) {
 }
 
 func (r *Receiver) decode(data []byte) {
+	if r.out.now-r.lastBytes >= noDataAfter || r.unplugged != "" {
+		r.firstBytes, r.unplugged = r.out.now, ""
+	}
 	r.lastBytes, r.settled = r.out.now, false
 	if !r.out.format.counted {
 		r.out.link.Packets++
@@ -117,6 +119,7 @@ func (r *Receiver) Close() error {
 		out.sink.Break()
 	}
 	if out.err == nil && !out.worked {
+		r.firstBytes = -firstWait
 		return fmt.Errorf("%s: %s", out.Origin, r.cause())
 	}
 	return out.err
@@ -157,7 +160,7 @@ func (r *Receiver) cause() string {
 	switch {
 	case r.unplugged != "":
 		return r.unplugged
-	case out.now-r.lastBytes < noDataAfter:
+	case out.now-r.lastBytes < noDataAfter && r.lastBytes-r.firstBytes >= quietAfter: // a decoder needs a moment
 		return cmp.Or(out.complaint, fmt.Sprintf("what arrives is not format=%s; check the format and any baud rate with 'panelwatch inspect'", out.format.name))
 	case r.senders.stray.IsValid() && out.now-r.senders.strayAt < noDataAfter:
 		return fmt.Sprintf("what %v sends is not format=%s; check the format with 'panelwatch inspect'", r.senders.stray.Addr(), out.format.name)
@@ -179,7 +182,8 @@ func (r *Receiver) report() {
 		r.checkRange()
 		r.checkPace()
 	}
-	if out.link.Fault = out.worstFault(); out.link.State != wave.Flowing {
+	starting := !r.settled && r.lastBytes-r.firstBytes < quietAfter && out.link.Cause != ""
+	if out.link.Fault = out.worstFault(); out.link.State != wave.Flowing && !starting {
 		out.link.Cause = r.cause()
 	}
 	if last, link := r.reported, out.link; due || link.State != last.State || link.Cause != last.Cause || link.Fault != last.Fault {
