@@ -52,6 +52,12 @@ func (l *loader) Samples(b wave.Block) {
 // WriteWAV saves a recording of the panel's sensors so that Load, given the
 // same panel, returns it: gain, polarity and channel order are put back.
 func WriteWAV(path string, r wave.Recording, p *panel.Panel) error {
+	raw, channels := Wired(r.Volts, p)
+	return atomicfile.Write(path, files.EncodeWAV(raw, channels, r.RateHz, p.FullScaleVolts))
+}
+
+// Wired returns the sensors' interleaved volts as the panel's converter would see them.
+func Wired(volts []float32, p *panel.Panel) (raw []float32, channels int) {
 	places, channels := make([]int, len(p.Sensors)), len(p.Sensors)
 	for i, sensor := range p.Sensors {
 		places[i] = i
@@ -59,13 +65,13 @@ func WriteWAV(path string, r wave.Recording, p *panel.Panel) error {
 			places[i], channels = number-1, max(channels, number)
 		}
 	}
-	frames := len(r.Volts) / len(p.Sensors)
-	raw := make([]float32, frames*channels)
+	frames := len(volts) / len(p.Sensors)
+	raw = make([]float32, frames*channels)
 	for i, sensor := range p.Sensors {
 		gain := float32(cmp.Or(sensor.Gain, 1) * float64(cmp.Or(sensor.Polarity, 1)))
 		for frame := range frames {
-			raw[frame*channels+places[i]] = r.Volts[frame*len(places)+i] * gain
+			raw[frame*channels+places[i]] = volts[frame*len(places)+i] * gain
 		}
 	}
-	return atomicfile.Write(path, files.EncodeWAV(raw, channels, r.RateHz, p.FullScaleVolts))
+	return raw, channels
 }

@@ -7,9 +7,13 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"panelwatch/sources/live"
 )
 
 // commands lists the subcommands, in the order that help shows them.
@@ -28,6 +32,7 @@ func commands() []*cobra.Command {
 		inspectCommand(),
 		trainCommand(),
 		evaluateCommand(),
+		simulateCommand(),
 	}
 }
 
@@ -45,6 +50,7 @@ func Main() int {
 	root := &cobra.Command{
 		Use:           "panelwatch",
 		Short:         "Tell where a composite panel was hit, how sure that is, and how hard",
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -56,8 +62,10 @@ func Main() int {
 			running = true
 			return run(cmd, args)
 		}
+		addCompletions(command)
 		root.AddCommand(command)
 	}
+	root.SetArgs(spellOutStdin(os.Args[1:]))
 
 	command, err := root.ExecuteContextC(ctx)
 	switch {
@@ -70,4 +78,15 @@ func Main() int {
 		fmt.Fprintf(os.Stderr, "panelwatch: %v\n", err)
 		return 1
 	}
+}
+
+// spellOutStdin keeps a source such as -?format=pcm from being read as a flag.
+func spellOutStdin(args []string) []string {
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if strings.HasPrefix(arg, "-?") && strings.Contains(arg, "=") {
+			args[i] = live.Stdin + arg[1:]
+		}
+	}
+	return args
 }
