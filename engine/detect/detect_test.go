@@ -112,7 +112,7 @@ func TestAHardHitInsideARingDownIsCaught(t *testing.T) {
 		stream := record(t, hangar, 0.4, at(hangar, 0.2, plate.Hit{HeightMM: 20}), at(hangar, 0.2+laterS, plate.Hit{MassKG: 0.2, HeightMM: 400}))
 		captures := detect.Captures(hangar.Panel, detect.Settings{}, stream)
 		wantTimes(t, captures, 0.001, 0.2, 0.2+laterS)
-		if first, second := captures[0], captures[1]; laterS < 0.03 && !(first.CutShort && second.InRingDown) {
+		if first, second := captures[0], captures[1]; laterS < 0.03 && (!first.CutShort || !second.InRingDown) {
 			t.Errorf("%g s apart: cut short %v, in ring-down %v", laterS, first.CutShort, second.InRingDown)
 		}
 	}

@@ -77,7 +77,9 @@ func (m *Monitor) judgeIdle(j int, railed float64, deaf bool) {
 			return fmt.Sprintf("at the converter's limit for %.0f%% of the time between hits; check its amplifier's offset, gain and ground", 100*railed)
 		})
 	case c.silent && !c.soundWhenSilent:
-		suspect(Flat, func() string { return "no signal at all, not even noise; check its lead and amplifier, then tap the panel" })
+		suspect(Flat, func() string {
+			return "no signal at all, not even noise; check its lead and amplifier, then tap the panel"
+		})
 	case c.NoiseVolts < expected/quieter && expected > 2*c.stepVolts && !c.soundWhenSilent:
 		suspect(Flat, func() string {
 			return fmt.Sprintf("only %s of noise where %s is expected; check its lead and amplifier", volts(c.NoiseVolts), volts(expected))

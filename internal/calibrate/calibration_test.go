@@ -187,7 +187,7 @@ func TestAWatchedHitIsSavedAsItWasHeard(t *testing.T) {
 	wired := *rig.Panel
 	wired.Sensors = slices.Clone(wired.Sensors)
 	wired.Sensors[0].Gain, wired.Sensors[1].Polarity, wired.Sensors[2].DelayUS = 2, -1, 31
-	wired.Sensors[3].Channel, wired.Sensors[4].Channel = "5", "4"
+	wired.Sensors[3].Channel, wired.Sensors[4].Channel, wired.Sensors[5].Channel = "5", "4", "Dev1/ai5"
 	m, path, at := model.Uncalibrated(&wired), filepath.Join(t.TempDir(), "flap.model"), panel.Point{XMM: 123.5, YMM: 77}
 	heard := rig.Capture(plate.Hit{At: at})
 	if _, err := calibrate.SaveReference(path, m, heard, panel.Point{XMM: 400}); err == nil {

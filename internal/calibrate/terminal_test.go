@@ -62,7 +62,7 @@ func device(t *testing.T) (url string, hits chan<- plate.Hit) {
 				for i := range ring[:samples] { // fades out, as the recording stops short
 					ring[len(ring)-1-i] *= float32(i) / samples
 				}
-				volts = append(ring, make([]float32, 15*samples)...)
+				volts = slices.Concat(ring, make([]float32, 15*samples))
 			default:
 			}
 			for block := range slices.Chunk(volts, samples) {
