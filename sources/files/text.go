@@ -112,6 +112,7 @@ type column struct {
 	series
 	cell    int  // its place in a row
 	precise bool // it may hold times, which need more digits than samples do
+	inCells bool // its cells carry their unit
 	clock   bool // it holds times of day
 	comma   bool // its decimal mark is a comma, so a point would mark thousands
 	point   bool // and the reverse
@@ -154,7 +155,11 @@ func (r *rowStore) parse(cells [][]byte) error {
 				c.last = value
 			}
 		default:
-			value, ok = markValue(cell)
+			if value, ok = markValue(cell); !ok && c.inCells {
+				var unit string
+				value, unit = valueWithUnit(cell)
+				ok = unit == c.Unit
+			}
 		}
 		if r.values[i] = value; !ok {
 			return notANumber(c.cell, cell)

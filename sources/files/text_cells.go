@@ -48,7 +48,23 @@ func isNumber(cell []byte) bool {
 func isValue(cell string) bool {
 	_, isSample := cellValue([]byte(cell))
 	_, isTime := timeOfDay([]byte(cell))
-	return cell != "" && isSample || isTime
+	_, unit := valueWithUnit([]byte(cell))
+	return cell != "" && isSample || isTime || unit != ""
+}
+
+// valueWithUnit reads a cell such as 1.5mV in volts, or 20 us in seconds. The unit is empty if it is neither.
+func valueWithUnit(cell []byte) (value float64, unit string) {
+	end := bytes.LastIndexAny(cell, "0123456789") + 1
+	value, ok := table.Number(cell[:end])
+	if !ok || end == len(cell) {
+		return 0, ""
+	}
+	if volts := voltsIn(string(cell[end:])); volts > 0 {
+		return value * volts, "V"
+	} else if seconds := secondsIn(string(cell[end:])); seconds > 0 {
+		return value * seconds, "s"
+	}
+	return 0, ""
 }
 
 // timeOfDay returns the seconds since midnight of hh:mm:ss.f, with or without a date before it and a zone after.
@@ -80,6 +96,8 @@ var (
 	quantity = regexp.MustCompile(`^(?:\w+:)?\s*([-+]?[\d.,]+(?:[eE][-+]?\d+)?)\s*([^\d\s]*)$`)
 	// assignment is a setting in one cell, such as "#Sample rate: 1e+08Hz".
 	assignment = regexp.MustCompile(`^([^:=]+)[:=]\s*(.+)$`)
+	// accountants is a negative number as in (1.5) or 1.5-, which is refused and not taken for text.
+	accountants = regexp.MustCompile(`^(\([\d.,]+\)|[\d.,]+-)$`)
 	// thousands is a number whose marks may group its digits.
 	thousands = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}[.,]\d{3}$`)
 

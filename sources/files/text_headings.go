@@ -19,15 +19,17 @@ func (h *head) headings(first int, places []int) (names, units []string) {
 		for _, place := range places {
 			if cell := cellAt(row, place); cell != "" {
 				filled++
-				if isUnit(cell) {
+				if isUnit(cell) || cell == "-" {
 					unitLike++
-				} else if _, err := strconv.Atoi(cell); err != nil && isValue(cell) {
+				} else if _, err := strconv.Atoi(cell); err != nil && isNumber([]byte(cell)) {
 					fractions++
 				}
 			}
 		}
 		// Among units that are not known, such as g, those of time or voltage tell the row from names.
-		mostlyUnits := unitLike > 1 && 2*unitLike >= filled || isUnit(cellAt(row, places[0])) && i > 0 && timeHeading(cellAt(h.rows[i-1], places[0]))
+		start := cellAt(row, places[0])
+		underNames := i > 0 && len(h.rows[i-1]) > last && !strings.Contains(h.shapes[i-1], "v") && timeHeading(h.rows[i-1][places[0]]) && (isUnit(start) || !timeHeading(start))
+		mostlyUnits := unitLike > 1 && 2*unitLike >= filled || underNames
 		switch {
 		case fractions > 0:
 			return nil, units
@@ -62,9 +64,10 @@ func (h *head) asHeadings(row []string, width int) (cells []string) {
 	return cells
 }
 
-// timeHeading reports whether a heading names a time column and leaves its unit to the row beneath.
+// timeHeading reports whether a heading names a time column.
 func timeHeading(cell string) bool {
-	key := table.Key(cell)
+	name, _ := SplitUnit(cell)
+	key := table.Key(name)
 	return timeName.MatchString(key) || shortName.MatchString(key)
 }
 
@@ -78,7 +81,7 @@ func isUnit(cell string) bool {
 func describeColumn(place int, heading, unit string, data [][]string, separator byte) (column, error) {
 	c := column{cell: place, precise: true}
 	c.Name, c.Unit = SplitUnit(heading)
-	if table.Key(unit) != "value" {
+	if key := table.Key(unit); key != "value" && key != "" && (voltsIn(c.Unit)+secondsIn(c.Unit) == 0 || isUnit(unit)) {
 		c.Unit = cmp.Or(strings.Trim(unit, "()[]"), c.Unit)
 	}
 	var grouped string
@@ -88,6 +91,9 @@ func describeColumn(place int, heading, unit string, data [][]string, separator 
 		value, mark, ok := table.MarkedNumber([]byte(cell))
 		switch {
 		case !ok:
+			if _, unit := valueWithUnit([]byte(cell)); unit != "" {
+				c.Unit, c.inCells = unit, true
+			}
 			if seconds, isTime := timeOfDay([]byte(cell)); isTime && previous == -LargestValue && !c.clock {
 				c.clock, c.Name, c.Unit, c.last = true, "time", "s", seconds
 			}
@@ -135,7 +141,7 @@ func (l *layout) readSettings(titles, data [][]string) {
 				case isTime || c.cell < place:
 				case verticalUnitName.MatchString(key) && c.Unit == "" && !indexName.MatchString(table.Key(c.Name)):
 					c.Unit = own
-				case key == "source" && (c.Name == "" || r >= len(titles)):
+				case key == "source" && (r >= len(titles) || c.Name == "" && len(l.columns) <= 2):
 					c.Name = own
 				}
 			}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"panelwatch/sources/table"
 )
@@ -34,7 +35,7 @@ func readHead(s *table.Scanner) (*head, error) {
 		row := s.Strings()
 		shape := bytes.Repeat([]byte{'_'}, len(row))
 		for i, cell := range row {
-			if isNumber(s.Cells[i]) || isValue(cell) {
+			if isNumber(s.Cells[i]) || isValue(cell) || accountants.MatchString(cell) {
 				shape[i] = 'v'
 			} else if strings.Contains(cell, "\x00") {
 				return nil, errNoNumbers
@@ -148,19 +149,8 @@ func (h *head) firstData(shape string, places []int) int {
 			}
 		}
 	}
-	for ; first > 0; first-- {
-		above, values, texts := h.shapes[first-1], 0, 0
-		for _, place := range places {
-			if place < len(above) && above[place] == 'v' {
-				values++
-			} else if place < len(above) && above[place] == 't' {
-				texts++
-			}
-		}
-		startsRight := places[0] < len(above) && above[places[0]] == 'v'
-		if !startsRight || texts >= values || values == 1 && (strings.Contains(above, "t") || !h.continues(first-1, places[0])) {
-			break
-		}
+	for first > 0 && h.leadsInto(first-1, places) {
+		first--
 	}
 	if first+1 < len(h.rows) && isNumbering(h.rows[first], places) && !isNumbering(h.rows[first+1], places) {
 		first++
@@ -168,9 +158,32 @@ func (h *head) firstData(shape string, places []int) int {
 	return first
 }
 
-// continues reports whether a row's cell is written like the one beneath, and so is no title.
-func (h *head) continues(row, place int) bool {
-	return strings.ContainsAny(h.rows[row][place], ".,eE") == strings.ContainsAny(cellAt(h.rows[row+1], place), ".,eE")
+// leadsInto reports whether a row above the samples is one of them, though of
+// another shape. If it is damaged, it must be refused and not passed over as a title.
+func (h *head) leadsInto(row int, places []int) bool {
+	values, fractions, texts := 0, 0, 0
+	for _, place := range places {
+		switch cell := cellAt(h.rows[row], place); {
+		case cell == "":
+		case h.shapes[row][place] == 't':
+			texts++
+		case strings.ContainsAny(cell, ".,eE"):
+			fractions++
+			fallthrough
+		default:
+			values++
+		}
+	}
+	start := cellAt(h.rows[row], places[0])
+	switch {
+	case texts >= values:
+		return false
+	case !isValue(start): // a setting for each channel starts with a word
+		return fractions > 1 && (start == "" || start[0] == '#' && strings.ContainsAny(start, "!?") || strings.ContainsFunc(start, unicode.IsDigit))
+	case values == 1: // a time with no samples yet, or a title that is a number
+		return !strings.Contains(h.shapes[row], "t") && (fractions > 0 || !strings.ContainsAny(cellAt(h.rows[row+1], places[0]), ".,eE"))
+	}
+	return true
 }
 
 // isNumbering reports whether a row only numbers its columns from 0 or 1, as pandas does.
