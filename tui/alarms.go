@@ -64,7 +64,7 @@ func drawAlarms(a grid.Area, v *view) {
 	for y, line := range story {
 		below.Text(0, y+1, line, inkText)
 	}
-	drawTable(rows, v, func(index int) []span {
+	drawTable(rows, v, 0, func(index int) []span {
 		a := open[index]
 		l, state := alarmLook(a), "new"
 		if a.Ack != nil {

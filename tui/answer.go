@@ -130,7 +130,7 @@ func answerLines(v *view, hit *impact.Impact, width int) []answerLine {
 	if !slices.Contains(hit.Flags, impact.Flag(hit.Reason)) {
 		wrap(4, "Why", hit.Reason, inkText)
 	}
-	if hit.File != "" && hit.At.IsZero() && v.hitTime(hit) != shortOrigin(hit.File) {
+	if hit.File != "" && hit.File != v.Format.Origin && hit.At.IsZero() && v.hitTime(hit) != shortOrigin(hit.File) {
 		add(5, "File", span{shortOrigin(hit.File), inkFaint})
 	}
 	return lines

@@ -81,12 +81,13 @@ func reading(hit *impact.Impact, sensor int) impact.Reading {
 
 // drawWaveforms shows what each sensor recorded of the selected impact, with its arrival marked.
 func drawWaveforms(a grid.Area, v *view, rows sensorRows) {
-	hit, w := v.hit, v.waves
-	if hit == nil || w == nil || w.impactID != hit.ID {
+	w := v.waves
+	if v.hit == nil || w == nil {
 		pane(a, "Waveforms", "")
 		return
 	}
-	s := &w.onset
+	// In a flood these may be an impact behind, so the title says whose they are.
+	hit, s, title := w.hit, &w.onset, fmt.Sprint("Waveforms ", w.hit.ID)
 	if v.wholeCapture {
 		s = &w.whole
 	}
@@ -95,10 +96,10 @@ func drawWaveforms(a grid.Area, v *view, rows sensorRows) {
 		if w.err != nil {
 			text = capitalised(w.err.Error())
 		}
-		placeholder(pane(a, "Waveforms", ""), text)
+		placeholder(pane(a, title, ""), text)
 		return
 	}
-	inside := pane(a, fmt.Sprint("Waveforms ", hit.ID), cmp.Or(rows.note, "╎ arrival; "+quantity(s.lengthS, "s")))
+	inside := pane(a, title, cmp.Or(rows.note, "╎ arrival; "+quantity(s.lengthS, "s")))
 	const peakWidth = 8
 	plots := inside.Sub(rows.nameWidth+1, 0, inside.W-rows.nameWidth-1-peakWidth, inside.H)
 	strongest := slices.Max(s.peaks)

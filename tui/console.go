@@ -145,7 +145,7 @@ func (c *console) redraw(asked bool) {
 // fetchWaveforms asks for the selected impact's waveforms, one impact at a time.
 func (c *console) fetchWaveforms() tea.Cmd {
 	hit := c.hit
-	if hit == nil || c.fetching || c.waves != nil && c.waves.impactID == hit.ID {
+	if hit == nil || c.fetching || c.waves != nil && c.waves.hit.ID == hit.ID {
 		return nil
 	}
 	c.fetching = true
@@ -190,7 +190,7 @@ func (c *console) hear(reply replyMsg) {
 		c.quitting = true
 	case c.dialog == nil && (reply.action == engine.TapCheck || reply.action == engine.SaveReference):
 		c.dialog = &dialog{title: capitalised(string(reply.action)), text: reply.text}
-	case reply.action != engine.TogglePause && reply.action != engine.SetSpeed: // the status line shows these
+	case !slices.Contains([]engine.Action{engine.TogglePause, engine.SetSpeed, engine.NextImpact}, reply.action): // those show for themselves
 		c.say(span{capitalised(reply.text), inkStrong})
 	}
 }

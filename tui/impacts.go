@@ -29,7 +29,7 @@ func drawImpacts(a grid.Area, v *view) {
 
 // drawImpactRows lists the impacts of the screen's list.
 func drawImpactRows(a grid.Area, v *view) {
-	drawTable(a, v, func(index int) []span {
+	drawTable(a, v, 2, func(index int) []span {
 		_, hit := v.screen.list.row(v, index)
 		class, energy, where := classLook(hit.Class), "", "not located"
 		if e := hit.Energy; e != nil {
@@ -51,8 +51,9 @@ func drawImpactRows(a grid.Area, v *view) {
 	})
 }
 
-// drawTable draws the rows of the screen's list that are around the cursor, in aligned columns.
-func drawTable(a grid.Area, v *view, cells func(index int) []span) {
+// drawTable draws the rows of the screen's list that are around the cursor, in
+// columns, the first few of which are numbers and line up on the right.
+func drawTable(a grid.Area, v *view, numbers int, cells func(index int) []span) {
 	count := v.screen.list.length(v)
 	first := firstVisible(v.cursor.index, count, a.H)
 	var rows [][]span
@@ -75,7 +76,11 @@ func drawTable(a grid.Area, v *view, cells func(index int) []span) {
 				cell.ink = inkStrong
 			}
 			if widths[i] > 0 && x+min(widths[i], 5) <= a.W {
-				drawSpans(a, x, y, cell)
+				indent := 0
+				if i < numbers {
+					indent = widths[i] - grid.Width(cell.text)
+				}
+				drawSpans(a, x+indent, y, cell)
 				x += widths[i] + 2
 			}
 		}

@@ -79,6 +79,11 @@ func (v *view) hitInk() grid.Ink {
 func drawHits(m plateMap, v *view, crosshair bool) {
 	hit := v.hit
 	m.references(v.Calibration.Places)
+	for _, earlier := range v.Impacts[max(len(v.Impacts)-earlierHits, 0):] {
+		if earlier.Position != nil {
+			m.mark(earlier.Position.Point, classLook(earlier.Class).symbol, inkFaint)
+		}
+	}
 	if hit != nil && hit.Position != nil {
 		if crosshair {
 			m.crosshair(hit.Position.Point, v.hitInk())
@@ -87,11 +92,6 @@ func drawHits(m plateMap, v *view, crosshair bool) {
 			m.ellipse(hit.BIMA.Estimate, inkBIMA)
 		}
 		m.ellipse(*hit.Position, v.hitInk())
-	}
-	for _, earlier := range v.Impacts[max(len(v.Impacts)-earlierHits, 0):] {
-		if earlier.Position != nil {
-			m.mark(earlier.Position.Point, classLook(earlier.Class).symbol, inkFaint)
-		}
 	}
 	m.sensors(v.sensorInk)
 	for _, waiting := range slices.Backward(v.Alarms.ToInspect) { // the worst last, on top

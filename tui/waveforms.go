@@ -13,7 +13,7 @@ const sketchPoints = 512
 // waveforms is an impact's capture, thinned once so that drawing it costs the
 // same whatever its length.
 type waveforms struct {
-	impactID     int64
+	hit          *impact.Impact
 	err          error
 	onset, whole sketch
 }
@@ -28,7 +28,7 @@ type sketch struct {
 type swing struct{ low, high float32 }
 
 func newWaveforms(hit *impact.Impact, capture *wave.Capture, err error) *waveforms {
-	w := &waveforms{impactID: hit.ID, err: err}
+	w := &waveforms{hit: hit, err: err}
 	if err != nil || capture == nil || len(capture.Volts) == 0 || capture.Len() == 0 {
 		return w
 	}
