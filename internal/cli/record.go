@@ -35,18 +35,18 @@ stopped, or its source ends. A hang-up does not end it. See it with attach.`,
 			if err != nil {
 				return err
 			}
-			options := sources.Options{Panel: config.Model.Panel}
+			var r *recorder.Recorder
+			options := sources.Options{Panel: config.Model.Panel, Warn: func(text string) { r.Notify("source", text) }}
 			if !background {
 				log := recorder.NewLog(cmd.OutOrStdout())
 				defer log.Close()
-				config.OnEvent, options.Warn = log.Add, warner(cmd)
+				config.OnEvent = log.Add
 			}
 			source, err := openSource(args[0], options)
 			if err != nil {
 				return err
 			}
-			r, err := recorder.Start(config)
-			if err != nil {
+			if r, err = recorder.Start(config); err != nil {
 				return err
 			}
 			if !background {

@@ -34,6 +34,16 @@ func (m *Monitor) SetFault(subject string, err error) {
 	})
 }
 
+// Notify raises a fault that needs only to be acknowledged.
+func (m *Monitor) Notify(subject, text string) {
+	m.update(func(now time.Time) { m.notify(alarm.SystemFault, subject, text, now) })
+}
+
+func (m *Monitor) notify(kind alarm.Kind, subject, text string, now time.Time) {
+	m.alarms.Fault(kind, subject, text, now)
+	m.alarms.Clear(kind, subject, now)
+}
+
 func (m *Monitor) setFault(kind alarm.Kind, subject string, present bool, text string, now time.Time) {
 	if present {
 		m.alarms.Fault(kind, subject, text, now)

@@ -51,8 +51,7 @@ func (m *Monitor) begin(now time.Time) {
 	m.alarms.EndBlind(now, now)
 	if !j.Previous.Stopped {
 		text := "Monitoring ended without being stopped, and has begun again; check for hits in the blind period"
-		m.alarms.Fault(alarm.NoData, subjectRestart, text, now)
-		m.alarms.Clear(alarm.NoData, subjectRestart, now)
+		m.notify(alarm.NoData, subjectRestart, text, now)
 	}
 }
 

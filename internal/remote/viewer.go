@@ -25,13 +25,14 @@ var errSilent = errors.New("the recorder does not answer")
 type Viewer struct {
 	Identity Identity // of the recorder that it first attached to
 
-	path     string
-	client   atomic.Pointer[rpc.Client] // nil while there is no recorder
-	snapshot atomic.Pointer[engine.Snapshot]
-	stopped  atomic.Bool
-	changed  chan struct{}
-	closing  chan struct{}
-	follower sync.WaitGroup
+	path      string
+	client    atomic.Pointer[rpc.Client] // nil while there is no recorder
+	snapshot  atomic.Pointer[engine.Snapshot]
+	stopped   atomic.Bool
+	changed   chan struct{}
+	closing   chan struct{}
+	closeOnce sync.Once
+	follower  sync.WaitGroup
 
 	// Only the following goroutine uses these.
 	held     held
@@ -88,7 +89,7 @@ func (v *Viewer) answers() bool {
 
 // Close leaves the recorder running.
 func (v *Viewer) Close() {
-	close(v.closing)
+	v.closeOnce.Do(func() { close(v.closing) })
 	v.disconnect()
 	v.follower.Wait()
 	v.disconnect()
