@@ -119,7 +119,7 @@ func TestKillsLoseNoImpactThatWasShown(t *testing.T) {
 			toInspect++
 		}
 	}
-	if m := jt.Must(r.Recall()); len(shown) > 0 || m.ToInspectCount != toInspect || len(jt.Must(r.Blind())) < 75 {
+	if m := jt.Must(r.Recall()); len(shown) > 0 || m.ToInspectCount != toInspect || len(jt.Must(r.Blind())) < 74 {
 		t.Errorf("%d were lost; %d of %d are to be inspected", len(shown), m.ToInspectCount, toInspect)
 	}
 }

@@ -148,7 +148,8 @@ func start(t testing.TB, cmd *exec.Cmd) *process {
 	cmd.Stdout, cmd.Stderr = p, p
 	check(t, cmd.Start())
 	t.Cleanup(func() {
-		if p.kill(); t.Failed() {
+		running := p.ProcessState == nil
+		if p.kill(); running && t.Failed() {
 			t.Logf("%v said:\n%.4000s", cmd.Args, p.said())
 		}
 	})

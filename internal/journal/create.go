@@ -141,7 +141,8 @@ func (w *Writer) resume(path string) error {
 		return fmt.Errorf("%s is the journal of another panel (%q, %g×%g mm, aircraft %q, part %q); name another with --journal",
 			path, was.Name, was.WidthMM, was.HeightMM, was.Aircraft, was.Part)
 	}
-	w.run.ID = w.Previous.ID + 1
+	// Until this run has stored the gap before it, a crash must leave that gap to the next.
+	w.run.ID, w.run.Until = w.Previous.ID+1, w.Previous.Until
 	return nil
 }
 

@@ -168,6 +168,15 @@ func TestClosingWithResultsUnstoredIsAnError(t *testing.T) {
 	wantError(t, l.Close(jt.Noon), "2 events and 1 waveforms could not be stored")
 }
 
+func TestARunThatDiesAtOnceLeavesTheGapBeforeItToTheNext(t *testing.T) {
+	l := jt.New(t)
+	check(t, l.Close(crew.At))
+	runs := jt.Must(jt.Resume(t, l.Path()).Runs())
+	if len(runs) != 2 || runs[1].Until != crew.At {
+		t.Errorf("%+v", runs)
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	create := func(path string, widthMM float64) error {
 		m := jt.Model()

@@ -7,6 +7,7 @@ import (
 	"panelwatch/engine/alarm"
 	"panelwatch/engine/wave"
 	"panelwatch/internal/journal"
+	"panelwatch/sources"
 )
 
 const (
@@ -41,15 +42,15 @@ func (m *Monitor) begin(now time.Time) {
 	}
 	// What is still wrong will be reported afresh.
 	m.clearFaults(func(alarm.Alarm) bool { return true }, now)
-	if !m.config.Live {
-		m.alarms.EndBlind(j.Previous.Until, now)
-		return
-	}
-	if !journal.SaysNotRunning(m.alarms.Blind) {
+	wasLive := sources.IsLive(j.Previous.Source)
+	if wasLive && !journal.SaysNotRunning(m.alarms.Blind) {
 		m.alarms.BeginBlind(journal.NotRunning, j.Previous.Until, now)
 	}
+	if !m.config.Live {
+		return // a replay does not watch the panel
+	}
 	m.alarms.EndBlind(now, now)
-	if !j.Previous.Stopped {
+	if wasLive && !j.Previous.Stopped {
 		text := "Monitoring ended without being stopped, and has begun again; check for hits in the blind period"
 		m.notify(alarm.NoData, subjectRestart, text, now)
 	}
