@@ -134,13 +134,14 @@ func (h *hangar) recordThrough(shell ...string) *process {
 
 func TestAJournalThatCannotGrowStillRaisesAlerts(t *testing.T) {
 	h := newHangar(t)
-	recorder := h.recordThrough("sh", "-c", `ulimit -f 400 && exec "$0" "$@"`)
+	recorder := h.recordThrough("sh", "-c", `ulimit -f 200 && exec "$0" "$@"`)
 	v := h.listening()
-	for range 6 {
+	const hits = 20 // whose waveforms outgrow both the file and its log
+	for range hits {
 		h.hit(v, impact.Danger)
 	}
 	h.awaitAlarm(v, "journal cannot be written", true)
-	if jt.Must(v.Capture(6)).Len() == 0 || v.Snapshot().Alarms.Open[0].ImpactID != 6 {
+	if jt.Must(v.Capture(hits)).Len() == 0 || v.Snapshot().Alarms.Open[0].ImpactID != hits {
 		t.Errorf("%+v", v.Snapshot().Alarms.Open)
 	}
 	jt.Must(v.Do(engine.Command{Action: engine.Stop}))

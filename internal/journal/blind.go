@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"panelwatch/engine/alarm"
+	"panelwatch/sources"
 )
 
 // NotRunning starts the cause of the blind period between two runs.
@@ -24,8 +25,8 @@ func SaysNotRunning(periods []alarm.Blind) bool {
 	return n > 0 && periods[n-1].To.IsZero() && strings.HasPrefix(periods[n-1].Cause, NotRunning)
 }
 
-// Blind returns every blind period, oldest first. If nothing is recording
-// now, the last one says so and has no end.
+// Blind returns every blind period, oldest first. If a live panel is not
+// being recorded now, the last one says so and has no end.
 func (r *Reader) Blind() ([]alarm.Blind, error) {
 	runs, err := r.Runs()
 	if err != nil {
@@ -33,7 +34,7 @@ func (r *Reader) Blind() ([]alarm.Blind, error) {
 	}
 	periods, err := collect(r.db, whole[alarm.Blind], `SELECT json FROM blind ORDER BY id`)
 	last := runs[len(runs)-1]
-	if err != nil || SaysNotRunning(periods) || (!last.Stopped && time.Since(last.Until) < 3*Heartbeat) {
+	if err != nil || !sources.IsLive(last.Source) || SaysNotRunning(periods) || (!last.Stopped && time.Since(last.Until) < 3*Heartbeat) {
 		return periods, r.explain(err)
 	}
 	idle := alarm.Blind{ID: int64(len(periods)) + 1, From: last.Until, Cause: NotRunning}

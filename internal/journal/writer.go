@@ -156,8 +156,29 @@ func (w *Writer) flush() error {
 
 // store moves the first of the held events and waveforms to the disk.
 func (w *Writer) store(events, waveforms int) error {
-	safeBytes := w.safeBytes
-	err := w.transact(func(b *batch) {
+	safeBytes, err := w.commit(events, waveforms)
+	if err != nil {
+		w.spendReserve()
+		// A checkpoint lets the next transaction reuse the log's room from its start.
+		_, _ = w.db.Exec(`PRAGMA wal_checkpoint(PASSIVE)`)
+		if !w.full || waveforms == 0 {
+			safeBytes, err = w.commit(events, waveforms)
+		}
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.failing = err != nil; w.failing {
+		return err
+	}
+	w.safeBytes = safeBytes
+	w.events, w.waveforms = slices.Delete(w.events, 0, events), slices.Delete(w.waveforms, 0, waveforms)
+	return nil
+}
+
+// commit is store's transaction. It returns the size that Safe hits' waveforms then have.
+func (w *Writer) commit(events, waveforms int) (safeBytes int64, err error) {
+	safeBytes = w.safeBytes
+	err = w.transact(func(b *batch) {
 		for _, event := range w.events[:events] {
 			b.putEvent(event, w.run.ID)
 		}
@@ -171,22 +192,7 @@ func (w *Writer) store(events, waveforms int) error {
 			b.putWaveform(form)
 		}
 	})
-	if err != nil {
-		spent := w.spendReserve()
-		// A checkpoint lets the next transaction reuse the log's room from its start.
-		_, _ = w.db.Exec(`PRAGMA wal_checkpoint(PASSIVE)`)
-		if spent && waveforms == 0 {
-			return w.store(events, 0)
-		}
-	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.failing = err != nil; w.failing {
-		return err
-	}
-	w.safeBytes = safeBytes
-	w.events, w.waveforms = slices.Delete(w.events, 0, events), slices.Delete(w.waveforms, 0, waveforms)
-	return nil
+	return safeBytes, err
 }
 
 // shed drops held waveforms beyond maxHeldBytes: Safe ones first, then the newest.
