@@ -69,6 +69,9 @@ func (f Figures) CDF(curves []Curve) string {
 	return f.draw(rows+4, func(a grid.Area) {
 		plot := a.Sub(margin, 0, a.W-margin-4, rows+1)
 		column := func(mm float64) float64 { return mm / (float64(ticks) * stepMM) * float64(plot.W-1) }
+		for i, c := range slices.Backward(curves[:min(len(curves), len(inks))]) {
+			c.trace(plot.Sub(0, 0, plot.W, rows), column, inks[i])
+		}
 		for y := range rows {
 			a.Sub(0, y, margin-1, 1).TextRight(0, strconv.Itoa(100-10*y)+"%", inkFaint)
 			plot.Set(0, y, '┤', inkFaint)
@@ -84,9 +87,6 @@ func (f Figures) CDF(curves []Curve) string {
 		a.Text(end, rows+1, " mm", inkFaint)
 		plot.Set(0, rows, '└', inkFaint)
 
-		for i, c := range slices.Backward(curves[:min(len(curves), len(inks))]) {
-			c.trace(plot.Sub(0, 0, plot.W, rows), column, inks[i])
-		}
 		legend := make([][]span, len(curves))
 		for i, c := range slices.Backward(curves) {
 			ink := inkFaint

@@ -133,10 +133,10 @@ func (v *evaluation) run(ctx context.Context, path string, out io.Writer) error 
 	}
 	report := struct {
 		Method  string `json:"method"`
-		Network string `json:"network"`
+		Network string `json:"network,omitempty"`
 		*evaluate.Result
 		Studies map[string][]evaluate.Case `json:"studies,omitempty"`
-	}{Method: method, Network: e.Classifier, Studies: map[string][]evaluate.Case{}}
+	}{Method: method, Studies: map[string][]evaluate.Case{}}
 	if v.modelPath != "" {
 		report.Result, err = e.Score(ctx, m)
 	} else {
@@ -146,8 +146,12 @@ func (v *evaluation) run(ctx context.Context, path string, out io.Writer) error 
 		return err
 	}
 
+	if report.Energy[evaluate.Classifier] != nil {
+		report.Network = e.Classifier
+	}
+
 	// Each part is printed as it is done, so an interruption loses only the rest.
-	page := text.Page{Panel: e.Panel, Figures: tui.NewFigures(out, v.display), Network: e.Classifier}
+	page := text.Page{Panel: e.Panel, Figures: tui.NewFigures(out, v.display), Network: report.Network}
 	show := func(part string) (err error) {
 		if v.bar.clear(); !v.asJSON {
 			_, err = io.WriteString(out, part)

@@ -39,6 +39,11 @@ type Split struct{ References, Hits []impact.Reference }
 
 func missed(hit impact.Reference) bool { return hit.Capture == nil && hit.ArrivalUS == nil }
 
+// heard returns the references that can be trained on.
+func (s Split) heard() []impact.Reference {
+	return slices.DeleteFunc(slices.Clone(s.References), missed)
+}
+
 // outcome is what each method made of one hit. A method with no answer has no entry.
 type outcome struct {
 	impact.Reference
@@ -66,13 +71,10 @@ type judge func(*outcome)
 type trainer func(context.Context, Split) (judge, error)
 
 func (e Experiment) train(ctx context.Context, s Split) (*model.Model, error) {
-	references := slices.DeleteFunc(slices.Clone(s.References), missed)
-	if len(references) == 0 {
-		m := model.Uncalibrated(e.Panel)
-		m.Trigger = e.Trigger
-		return m, nil
+	if len(s.References) == 0 {
+		return model.Uncalibrated(e.Panel), nil
 	}
-	m, _, err := model.Train(ctx, e.Panel, e.Trigger, references, model.Options{Classifier: e.Classifier})
+	m, _, err := model.Train(ctx, e.Panel, e.Trigger, s.heard(), model.Options{Classifier: e.Classifier})
 	return m, err
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"panelwatch/engine/locate/bima"
 	"panelwatch/engine/locate/cnn"
@@ -38,7 +37,7 @@ func (e Experiment) paperVariant(options bima.Options) trainer {
 		}
 		var arrivalUS [][]float64
 		var at []panel.Point
-		for _, r := range slices.DeleteFunc(slices.Clone(s.References), missed) {
+		for _, r := range s.heard() {
 			arrivalUS, at = append(arrivalUS, m.Locator.Arrivals(r)), append(at, r.At)
 		}
 		m.Locator.Paper, err = bima.Fit(arrivalUS, at, options)

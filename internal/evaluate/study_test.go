@@ -164,3 +164,11 @@ func TestCancellingStopsAStudyWithNoResult(t *testing.T) {
 		t.Errorf("got %d cases and %v", len(cases), err)
 	}
 }
+
+func TestReferencesThatWereAllMissedAreNotTakenForNone(t *testing.T) {
+	e := timed()
+	e.Splits[0].References = make([]impact.Reference, 9)
+	if _, err := e.Run(t.Context()); err == nil {
+		t.Error("it scored an uncalibrated model")
+	}
+}
