@@ -154,12 +154,30 @@ func TestFaultsAreFoundFromHowHitsFit(t *testing.T) {
 				strike(m, hit, c.gain, c.alter)
 			}
 			wantFaults(t, m, c.want)
-			for _, hit := range anywhere(4) {
+			for _, hit := range anywhere(10) {
 				strike(m, hit, 1, nil)
 			}
 			wantFaults(t, m, "")
 		})
 	}
+}
+
+func TestHitsDoNotClearASaturatedChannel(t *testing.T) {
+	m := health.NewMonitor(rig.Panel, calibrated())
+	listen(m, detect.Settings{}, 1.2, third(func(float64) float64 { return 10 }))
+	strike(m, anywhere(1)[0], 1, nil)
+	wantFaults(t, m, "S3 saturated")
+}
+
+func TestAHitBetweenTwoSwappedSensorsDoesNotClearThem(t *testing.T) {
+	m := health.NewMonitor(rig.Panel, calibrated())
+	for _, hit := range anywhere(2) {
+		strike(m, hit, 1, func(hit *impact.Impact) { hit.Swapped = []string{"S1", "S3"} })
+	}
+	for range 15 {
+		strike(m, plate.Hit{At: panel.Point{XMM: 152, YMM: 90}}, 1, nil)
+	}
+	wantFaults(t, m, "S1 swapped, S3 swapped")
 }
 
 func TestHitsOfAnyKindLeaveSoundSensorsSound(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"panelwatch/engine/impact"
+	"panelwatch/engine/panel"
 	"panelwatch/engine/wave"
 )
 
@@ -28,8 +29,9 @@ func (m *Monitor) Hit(hit *impact.Impact, c *wave.Capture) (changed bool) {
 	if judged.logShares == nil && !c.IsClipped() {
 		return false
 	}
-	for j := range hit.Sensors {
-		m.channels[j].judgeFit(hit, hit.Sensors[j].LeftOut)
+	for j, reading := range hit.Sensors {
+		m.judgeSwap(j, hit)
+		m.channels[j].judgeFit(reading.LeftOut)
 		if judged.logShares != nil {
 			m.channels[j].judgeResponse(judged.logShares[j], judged.scatter)
 		}
@@ -48,21 +50,34 @@ func (c *channel) judgeResponse(logShare, scatter float64) {
 		c.weak.raise(proven/2, Flat, "does not answer hits that the others hear; check its lead and that it is bonded")
 	case logShare < weakBelow(scatter):
 		c.weak.raise(proven/3, Weak, detail)
-	case logShare < 0.6*weakBelow(scatter): // too near the line to count either way
-	default: // which includes clipping
+	case logShare >= 0.6*weakBelow(scatter): // neither clipped, nor too near the line to count
 		c.weak.lower(proven / 2)
-		if c.silent {
+		if c.silent && c.idle.fault != Saturated {
 			c.soundWhenSilent, c.idle = true, suspicion{}
 		}
 	}
 }
 
-func (c *channel) judgeFit(hit *impact.Impact, leftOut impact.LeftOut) {
+func (m *Monitor) judgeSwap(j int, hit *impact.Impact) {
+	c := &m.channels[j]
 	if i := slices.Index(hit.Swapped, c.Name); i >= 0 && len(hit.Swapped) == 2 {
+		c.partner = slices.IndexFunc(m.panel.Sensors, func(s panel.Sensor) bool { return s.Name == hit.Swapped[1-i] })
 		c.swapped.raise(proven/2, Swapped, fmt.Sprintf("hits fit only with its lead and %s's exchanged; swap them back, or correct their channels in panel.toml", hit.Swapped[1-i]))
 		return
 	}
-	c.swapped.lower(proven / 4) // a hit as far from one as from the other hides a swap
+	if hit.Position == nil || hit.Sensors[j].LeftOut != "" || hit.Sensors[c.partner].LeftOut != "" {
+		return
+	}
+	// A hit about as far from one as from the other hides a swap.
+	own, other := m.panel.Sensors[j].At(), m.panel.Sensors[c.partner].At()
+	if math.Abs(hit.Position.DistanceMM(own)-hit.Position.DistanceMM(other)) > own.DistanceMM(other)/4 {
+		c.swapped.lower(proven / 4)
+	} else if !c.swapped.held {
+		c.swapped.lower(1)
+	}
+}
+
+func (c *channel) judgeFit(leftOut impact.LeftOut) {
 	if leftOut == impact.Noisy {
 		c.drowned.raise(proven/3, Noisy, "its noise drowns hits that the others hear; check its lead, shield and ground")
 	} else {

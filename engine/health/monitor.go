@@ -20,6 +20,7 @@ type Monitor struct {
 type channel struct {
 	Sensor
 	idle, weak, drowned, misfit, swapped suspicion
+	partner                              int // the sensor that it last seemed swapped with
 	stepVolts                            float64
 	silent                               bool // nothing at all is heard between hits
 	soundWhenSilent                      bool // it has answered a hit all the same
