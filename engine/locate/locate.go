@@ -8,6 +8,7 @@ package locate
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"panelwatch/engine/arrival"
 	"panelwatch/engine/gauss"
@@ -41,7 +42,7 @@ type Fix struct {
 	Paper     *gp.Prediction
 	ArrivalUS []float64 // by the paper's picker, from the start of the capture; NaN where there is none
 	LeftOut   []impact.LeftOut
-	Swapped   []int // two sensors whose leads seem exchanged; all else is as if they were put back
+	Swapped   []int // two sensors whose leads seem exchanged; the estimates are as if they were put back
 	Outside   bool  // beyond the references' grid
 }
 
@@ -116,6 +117,7 @@ func (l *Locator) LocateArrivals(arrivalUS []float64) Fix {
 func (l *Locator) fix(h hit) Fix {
 	var fix Fix
 	var o opinions
+	wired := h
 	if l.Map == nil {
 		o.Mapped = travel.LocateByGeometry(l.Panel, h.picks, h.bandHz())
 	} else if o.Mapped = l.Map.Locate(h.picks, h.unlike); o.Mapped != nil && h.unlike < octave {
@@ -125,8 +127,11 @@ func (l *Locator) fix(h hit) Fix {
 	}
 	o.Paper, o.Matched = l.askPaper(h, o.Mapped), l.askMatch(h, o.Mapped)
 
-	fix.Paper, fix.ArrivalUS, fix.LeftOut = o.Paper, h.picks[l.Picker], h.leftOut(l.Picker, o.Mapped)
+	fix.Paper, fix.ArrivalUS, fix.LeftOut = o.Paper, wired.picks[l.Picker], wired.leftOut(l.Picker, o.Mapped)
 	if answer, method := l.Trust.decide(o); method != "" {
+		// Ellipses were sized with every sensor working.
+		working := len(slices.DeleteFunc(slices.Clone(fix.LeftOut), func(why impact.LeftOut) bool { return why != "" }))
+		answer.Cov = answer.Cov.Scaled(float64(len(fix.LeftOut)) / float64(max(working, 1)))
 		at := &answer.Mean
 		at[0], at[1] = min(max(at[0], 0), l.Panel.WidthMM), min(max(at[1], 0), l.Panel.HeightMM)
 		fix.Position, fix.Method = new(panel.EstimateOf(answer)), method
@@ -143,7 +148,7 @@ func (l *Locator) askPaper(h hit, mapped *travel.Answer) *gp.Prediction {
 	if l.Paper == nil {
 		return nil
 	}
-	arrivalUS := append([]float64(nil), h.picks[l.Picker]...)
+	arrivalUS := slices.Clone(h.picks[l.Picker])
 	if mapped != nil && mapped.BadPick >= 0 {
 		arrivalUS[mapped.BadPick] = math.NaN()
 	}

@@ -26,7 +26,10 @@ type Report struct {
 }
 
 // Unused is a reference that the model does without.
-type Unused struct{ Name, Reason string }
+type Unused struct {
+	Index  int // among the references
+	Reason string
+}
 
 // WeakPlace is where the error is well above the panel's usual.
 type WeakPlace struct {

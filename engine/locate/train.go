@@ -27,8 +27,8 @@ const (
 // example is a reference as the stages hear it.
 type example struct {
 	hit
-	name string
-	at   panel.Point
+	index int // among the references
+	at    panel.Point
 }
 
 // training is one pass over some examples.
@@ -60,7 +60,7 @@ func Train(ctx context.Context, p *panel.Panel, references []impact.Reference, p
 			return nil, nil, err
 		}
 	}
-	t.Trust = t.learnTrust(t.sampled())
+	t.Trust = t.learnTrust()
 	t.Trust.PaperBest = t.errorMM(opinions.byPaper) < t.errorMM(t.answer)
 	t.describe(report)
 	return t.Locator, report, nil
@@ -91,9 +91,9 @@ func (t *training) hearAll(references []impact.Reference, report *Report) error 
 	})
 	for i, r := range references {
 		if slices.ContainsFunc(hits[i].picks, func(row []float64) bool { return arrival.Count(row) >= panel.MinSensors }) {
-			t.examples = append(t.examples, example{hits[i], r.Name, r.At})
+			t.examples = append(t.examples, example{hits[i], i, r.At})
 		} else {
-			report.Unused = append(report.Unused, Unused{r.Name, "fewer than three sensors have an arrival"})
+			report.Unused = append(report.Unused, Unused{i, "fewer than three sensors have an arrival"})
 		}
 	}
 	return nil
@@ -132,7 +132,7 @@ func (t *training) fitMap() (err error) {
 // dropMislabelled refits without the examples that the others place surely, and far, from their label.
 func (t *training) dropMislabelled(report *Report) error {
 	const farther, unlikely, mostShare = 8, 50, 0.2
-	scale := t.learnTrust(t.sampled()).Map
+	scale := t.learnTrust().Map
 	limitMM := max(farther*dsp.Median(t.errorsMM(opinions.byMap)), 20*t.floorMM())
 	var kept []example
 	var dropped []Unused
@@ -140,7 +140,7 @@ func (t *training) dropMislabelled(report *Report) error {
 		if mapped := t.trials[i].Mapped; mapped != nil {
 			heard := panel.PointAt(mapped.Mean)
 			if offMM := heard.DistanceMM(e.at); offMM > limitMM && scale.of(mapped.Normal).Mahalanobis2(e.at.XY()) > unlikely {
-				dropped = append(dropped, Unused{e.name, fmt.Sprintf("labelled x %.0f, y %.0f mm, but heard %.0f mm away, at x %.0f, y %.0f; check its label",
+				dropped = append(dropped, Unused{e.index, fmt.Sprintf("labelled x %.0f, y %.0f mm, but heard %.0f mm away, at x %.0f, y %.0f; check its label",
 					e.at.XMM, e.at.YMM, offMM, heard.XMM, heard.YMM)})
 				continue
 			}
@@ -209,7 +209,7 @@ func (t *training) fitMatch() error {
 			}
 		}
 	})
-	rival.Trust = t.learnTrust(rival.sampled())
+	rival.Trust = rival.learnTrust()
 	// Left-out places are farther from the references than real hits are, which hurts matching most.
 	if dsp.Median(rival.errorsMM(opinions.byMatch)) < worseBy*dsp.Median(t.errorsMM(opinions.byMap)) && rival.errorMM(rival.answer) < 1.25*t.errorMM(opinions.byMap) {
 		t.Coarse, t.Fine, t.trials = matchers[0], matchers[1], rival.trials

@@ -30,6 +30,11 @@ func (m *Model) Analyze(c *wave.Capture) *impact.Impact {
 		}
 	}
 	usable := hit.Usable()
+	if swap := fix.Swapped; swap != nil {
+		rewired := *c
+		rewired.Volts, rewired.Clipped = arrival.Exchange(c.Volts, swap[0], swap[1]), arrival.Exchange(c.Clipped, swap[0], swap[1])
+		c = &rewired
+	}
 	if m.Classifier != nil {
 		hit.Classifier = m.Classifier.Classify(c, usable)
 	}

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"panelwatch/internal/atomicfile"
 )
@@ -42,11 +43,14 @@ func (m *Model) Encode() ([]byte, error) {
 // identity returns the start of a file's checksum.
 func identity(file []byte) string { return hex.EncodeToString(file[len(file)-sha256.Size:][:6]) }
 
-// Save writes the model, so that the file is either whole or as it was.
+// Save writes the model, so that the file is either whole or as it was. It replaces only a model.
 func (m *Model) Save(path string) error {
 	data, err := m.Encode()
 	if err != nil {
 		return err
+	}
+	if start, _ := readAtMost(path, int64(len(magic))); !strings.HasPrefix(magic, string(start)) {
+		return fmt.Errorf("%s exists and is not a panelwatch model, so it was left alone; give another name", path)
 	}
 	return atomicfile.Write(path, data)
 }

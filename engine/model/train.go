@@ -33,12 +33,14 @@ type Report struct {
 
 // Train makes a model from references. The same references give the same model.
 func Train(ctx context.Context, p *panel.Panel, trigger detect.Settings, references []impact.Reference, options Options) (*Model, *Report, error) {
-	m, report := &Model{Panel: p, Trigger: trigger, Health: health.Fit(p, references)}, &Report{}
+	m, report := &Model{Panel: p, Trigger: trigger}, &Report{}
 	var err error
 	if m.Locator, report.Location, err = locate.Train(ctx, p, references, options.stage("locating")); err != nil {
 		return nil, nil, err
 	}
 	m.ExpectedErrorMM = report.Location.MeanErrorMM
+	references = without(references, report.Location.Unused)
+	m.Health = health.Fit(p, references)
 	references = energy.Label(p, references)
 	if m.Energy, err = energy.Fit(ctx, p, references); err != nil {
 		return nil, nil, err
@@ -52,4 +54,18 @@ func Train(ctx context.Context, p *panel.Panel, trigger detect.Settings, referen
 	}
 	m.ID = identity(file)
 	return m, report, nil
+}
+
+// without leaves out the references whose signal or label the locator found wanting.
+func without(references []impact.Reference, unused []locate.Unused) (kept []impact.Reference) {
+	dropped := map[int]bool{}
+	for _, u := range unused {
+		dropped[u.Index] = true
+	}
+	for i, r := range references {
+		if !dropped[i] {
+			kept = append(kept, r)
+		}
+	}
+	return kept
 }

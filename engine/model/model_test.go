@@ -1,0 +1,162 @@
+package model_test
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"panelwatch/engine/arrival"
+	"panelwatch/engine/detect"
+	"panelwatch/engine/impact"
+	"panelwatch/engine/model"
+	"panelwatch/engine/panel"
+	"panelwatch/sources/plate"
+)
+
+func train(rig *plate.Plate, columns, rows int) *model.Model {
+	references := rig.References(plate.Campaign(plate.Grid(rig.Panel, columns, rows), 1, plate.Graded()...))
+	m, _, err := model.Train(context.Background(), rig.Panel, detect.Settings{}, references, model.Options{})
+	if err != nil {
+		panic(err)
+	}
+	return m
+}
+
+var (
+	rig     = plate.New(plate.Config{RateHz: 48e3})
+	trained = sync.OnceValue(func() *model.Model { return train(rig, 4, 3) })
+)
+
+func dangerAt(x, y float64) plate.Hit {
+	hit := plate.Graded()[2]
+	hit.At = panel.Point{XMM: x, YMM: y}
+	return hit
+}
+
+func encode(t *testing.T, m *model.Model) []byte {
+	t.Helper()
+	file, err := m.Encode()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return file
+}
+
+func TestTrainingRepeatsExactly(t *testing.T) {
+	if !bytes.Equal(encode(t, trained()), encode(t, train(rig, 4, 3))) {
+		t.Error("the same references gave two models")
+	}
+}
+
+func TestSavedModelGivesTheSameImpact(t *testing.T) {
+	path, c := filepath.Join(t.TempDir(), "panel.model"), rig.Capture(dangerAt(120, 90))
+	if err := trained().Save(path); err != nil {
+		t.Fatal(err)
+	}
+	loaded, err := model.Load(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want, _ := json.Marshal(trained().Analyze(c))
+	var group sync.WaitGroup
+	for range 4 {
+		group.Go(func() {
+			if got, err := json.Marshal(loaded.Analyze(c)); err != nil || !bytes.Equal(got, want) {
+				t.Errorf("got %s, %v\nwant %s", got, err, want)
+			}
+		})
+	}
+	group.Wait()
+}
+
+func TestSaveReplacesOnlyAModel(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "ref.csv")
+	if err := os.WriteFile(path, []byte("file,x_mm,y_mm\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	err := trained().Save(path)
+	if kept, _ := os.ReadFile(path); err == nil || string(kept) != "file,x_mm,y_mm\n" {
+		t.Errorf("%v, and the file holds %d bytes", err, len(kept))
+	}
+}
+
+func TestBadFilesNameTheirCause(t *testing.T) {
+	file := encode(t, trained())
+	flipped, newer := slices.Clone(file), slices.Clone(file[:len(file)-sha256.Size])
+	flipped[len(file)/2]++
+	newer[len("panelwatch model\n")+3] = 99
+	sum := sha256.Sum256(newer)
+	for _, c := range []struct {
+		file []byte
+		want string
+	}{
+		{nil, "not a panelwatch model"},
+		{[]byte("name = 'a panel'"), "not a panelwatch model"},
+		{file[:20], "damaged"},
+		{file[:len(file)-1], "damaged"},
+		{flipped, "damaged"},
+		{append(newer, sum[:]...), "upgrade panelwatch"},
+	} {
+		if _, err := model.Decode(c.file, "m"); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("got %v, want %q", err, c.want)
+		}
+	}
+}
+
+func TestUncalibratedIsNeverSafe(t *testing.T) {
+	hit := model.Uncalibrated(rig.Panel).Analyze(rig.Capture(plate.Hit{At: panel.Point{XMM: 120, YMM: 90}, HeightMM: 5}))
+	if hit.Class != impact.Unknown || hit.Position == nil || !hit.Has(impact.Uncalibrated) || !hit.Has(impact.EnergyUncalibrated) {
+		t.Errorf("%+v", hit)
+	}
+}
+
+func TestHitThatCannotBeLocatedStillAlerts(t *testing.T) {
+	c := rig.Capture(dangerAt(120, 90))
+	for _, row := range c.Volts[2:] {
+		clear(row)
+	}
+	hit := trained().Analyze(c)
+	if hit.Position != nil || !hit.Has(impact.NotLocated) || !hit.Has(impact.SensorLeftOut) || hit.Class == impact.Safe {
+		t.Errorf("%+v", hit)
+	}
+	if _, err := json.Marshal(hit); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestSwappedLeadsKeepTheClass(t *testing.T) {
+	c := rig.Capture(dangerAt(95, 75))
+	c.Volts = arrival.Exchange(c.Volts, 0, 1)
+	if hit := trained().Analyze(c); len(hit.Swapped) != 2 || hit.Class != impact.Danger {
+		t.Errorf("%+v", hit)
+	}
+}
+
+// BenchmarkAnalyze locates and classes one impact. A soft hit costs most, since the whole plate is searched.
+func BenchmarkAnalyze(b *testing.B) {
+	for _, config := range []plate.Config{
+		{},
+		{Panel: panel.Layout(300, 200, 8), RateHz: 2e6},
+		{Panel: panel.Layout(800, 500, 12)},
+		{Panel: panel.Layout(800, 500, 32)},
+	} {
+		rig := plate.New(config)
+		m := train(rig, 6, 4)
+		for _, tip := range []plate.Tip{plate.Steel, plate.Soft} {
+			hits := rig.References(plate.Campaign(plate.Anywhere(rig.Panel, 8, 1), 1, plate.Hit{Tip: tip}))
+			b.Run(fmt.Sprintf("sensors=%d/rate=%g/tip=%g", len(rig.Panel.Sensors), rig.RateHz, tip), func(b *testing.B) {
+				for i := 0; b.Loop(); i++ {
+					m.Analyze(hits[i%len(hits)].Capture)
+				}
+			})
+		}
+	}
+}
