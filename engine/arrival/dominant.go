@@ -3,7 +3,6 @@
 package arrival
 
 import (
-	"math"
 	"math/bits"
 
 	"github.com/viterin/vek/vek32"
@@ -20,7 +19,7 @@ import (
 const slowestMMPerS = 250e3
 
 // crossingS is the longest that a wave can take to reach every sensor.
-func crossingS(p *panel.Panel) float64 { return math.Hypot(p.WidthMM, p.HeightMM) / slowestMMPerS }
+func crossingS(p *panel.Panel) float64 { return p.DiagonalMM() / slowestMMPerS }
 
 // DominantHz returns the median frequency of the hit's rate of change, less
 // the noise before it. The rate of change is what carries the arrival: a slow,

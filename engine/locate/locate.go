@@ -49,7 +49,7 @@ type Fix struct {
 // Uncalibrated returns a locator that knows only where the sensors are.
 func Uncalibrated(p *panel.Panel) *Locator {
 	// With no references, neither the anisotropy nor the pickers' lag is known, and no fit reveals them.
-	errorMM := 0.007 * math.Hypot(p.WidthMM, p.HeightMM)
+	errorMM := 0.007 * p.DiagonalMM()
 	return &Locator{Panel: p, Trust: Trust{Map: Scale{Times: 1, PlusMM2: errorMM * errorMM}}}
 }
 
@@ -132,6 +132,10 @@ func (l *Locator) fix(h hit) Fix {
 		// Ellipses were sized with every sensor working.
 		working := len(slices.DeleteFunc(slices.Clone(fix.LeftOut), func(why impact.LeftOut) bool { return why != "" }))
 		answer.Cov = answer.Cov.Scaled(float64(len(fix.LeftOut)) / float64(max(working, 1)))
+		if l.Map != nil && (l.BandHz > 0) != (h.signal != nil) {
+			// A table's times were picked in some other way than waveforms are here.
+			answer.Cov = answer.Cov.Plus(gauss.Round(math.Pow(0.015*l.Panel.DiagonalMM(), 2)))
+		}
 		at := &answer.Mean
 		at[0], at[1] = min(max(at[0], 0), l.Panel.WidthMM), min(max(at[1], 0), l.Panel.HeightMM)
 		fix.Position, fix.Method = new(panel.EstimateOf(answer)), method

@@ -153,8 +153,8 @@ func TestSwappedLeadsAreNamedAndUndone(t *testing.T) {
 	r := usual()
 	hit := plate.Hit{At: panel.Point{XMM: 95, YMM: 75}}
 	c := r.Capture(hit)
-	c.Volts = arrival.Exchange(c.Volts, 0, 1)
-	if fix := r.locator.Locate(c); !slices.Equal(fix.Swapped, []int{0, 1}) || fix.Position.DistanceMM(hit.At) > 3 {
+	c.Volts = arrival.Exchange(c.Volts, 0, 3)
+	if fix := r.locator.Locate(c); !slices.Equal(fix.Swapped, []int{0, 3}) || fix.Position.DistanceMM(hit.At) > 3 {
 		t.Errorf("swapped %v, at %v", fix.Swapped, fix.Position)
 	}
 }

@@ -67,7 +67,7 @@ func Train(ctx context.Context, p *panel.Panel, references []impact.Reference, p
 }
 
 // floorMM is the least error that an ellipse claims: no hit is aimed better.
-func (t *training) floorMM() float64 { return math.Hypot(t.Panel.WidthMM, t.Panel.HeightMM) / 1000 }
+func (t *training) floorMM() float64 { return t.Panel.DiagonalMM() / 1000 }
 
 // hearAll picks every reference's arrivals, at the band that is usual among them.
 func (t *training) hearAll(references []impact.Reference, report *Report) error {

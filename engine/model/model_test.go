@@ -134,7 +134,7 @@ func TestHitThatCannotBeLocatedStillAlerts(t *testing.T) {
 
 func TestSwappedLeadsKeepTheClass(t *testing.T) {
 	c := rig.Capture(dangerAt(95, 75))
-	c.Volts = arrival.Exchange(c.Volts, 0, 1)
+	c.Volts = arrival.Exchange(c.Volts, 0, 3)
 	if hit := trained().Analyze(c); len(hit.Swapped) != 2 || hit.Class != impact.Danger {
 		t.Errorf("%+v", hit)
 	}

@@ -38,3 +38,6 @@ func (e Estimate) Ellipse90() (majorMM, minorMM, angleRad float64) {
 	mean, spread := (a+c)/2, math.Hypot((a-c)/2, b)
 	return math.Sqrt(ChiSquared90 * (mean + spread)), math.Sqrt(ChiSquared90 * max(mean-spread, 0)), math.Atan2(2*b, a-c) / 2
 }
+
+// DiagonalMM returns the plate's size, as the distance between opposite corners.
+func (p *Panel) DiagonalMM() float64 { return math.Hypot(p.WidthMM, p.HeightMM) }

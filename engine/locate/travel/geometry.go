@@ -18,7 +18,7 @@ var layups = []struct{ anisotropy, odds float64 }{{0, 12}, {-0.08, 2}, {0.08, 2}
 func LocateByGeometry(p *panel.Panel, picks Picks, bandHz float64) *Answer {
 	// Flexural waves in a few millimetres of laminate, until the faster in-plane waves are heard first.
 	slownessUSPerMM := max(50/math.Sqrt(bandHz), 0.15)
-	errorMM := 0.015 * math.Hypot(p.WidthMM, p.HeightMM)
+	errorMM := 0.015 * p.DiagonalMM()
 	var terms []Term
 	for picker, row := range picks {
 		if row != nil {
