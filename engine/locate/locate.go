@@ -61,12 +61,14 @@ type hit struct {
 	signal *arrival.Signal // nil for a row of arrival times
 	picks  travel.Picks
 	unlike float64 // the log of the factor between its dominant frequency and the references'
+	// ownBandUS is what the paper picks where a hit's spectrum lies elsewhere. The other stages need the references' band.
+	ownBandUS []float64
 }
 
 // hear picks a capture's arrivals with the pickers wanted.
 func (l *Locator) hear(c *wave.Capture, dominantHz float64, wanted func(picker int) bool) hit {
 	bandHz := cmp.Or(l.BandHz, dominantHz)
-	h := hit{arrival.Prepare(c, l.Panel, bandHz), make(travel.Picks, len(arrival.Pickers)), math.Abs(math.Log(dominantHz / bandHz))}
+	h := hit{signal: arrival.Prepare(c, l.Panel, bandHz), picks: make(travel.Picks, len(arrival.Pickers)), unlike: math.Abs(math.Log(dominantHz / bandHz))}
 	for k, picker := range arrival.Pickers {
 		if wanted(k) {
 			h.picks[k] = h.signal.Pick(picker)
@@ -95,14 +97,10 @@ func (l *Locator) Arrivals(r impact.Reference) []float64 {
 func (l *Locator) Locate(c *wave.Capture) Fix {
 	dominantHz := arrival.DominantHz(c, l.Panel)
 	h := l.hear(c, dominantHz, l.uses)
-	fix := l.fix(h)
-	if h.unlike > octave && fix.Paper != nil {
-		// The paper picks such a hit in its own band. The other stages need the references'.
-		if own := l.Paper.Predict(arrival.Prepare(c, l.Panel, dominantHz).Pick(arrival.Pickers[l.Picker])); own != nil {
-			fix.Paper = own
-		}
+	if h.unlike > octave && l.Paper != nil {
+		h.ownBandUS = arrival.Prepare(c, l.Panel, dominantHz).Pick(arrival.Pickers[l.Picker])
 	}
-	return fix
+	return l.fix(h)
 }
 
 // LocateArrivals places a hit known only by its arrival times.
@@ -116,7 +114,7 @@ func (l *Locator) LocateArrivals(arrivalUS []float64) Fix {
 
 func (l *Locator) fix(h hit) Fix {
 	var fix Fix
-	var o opinions
+	o := opinions{Doubt: h.doubt()}
 	wired := h
 	if l.Map == nil {
 		o.Mapped = travel.LocateByGeometry(l.Panel, h.picks, h.bandHz())
@@ -153,6 +151,9 @@ func (l *Locator) askPaper(h hit, mapped *travel.Answer) *gp.Prediction {
 		return nil
 	}
 	arrivalUS := slices.Clone(h.picks[l.Picker])
+	if arrival.Count(h.ownBandUS) >= arrival.Count(arrivalUS) {
+		copy(arrivalUS, h.ownBandUS)
+	}
 	if mapped != nil && mapped.BadPick >= 0 {
 		arrivalUS[mapped.BadPick] = math.NaN()
 	}
@@ -175,10 +176,12 @@ func (l *Locator) askMatch(h hit, mapped *travel.Answer) *match.Answer {
 	if fine := from(l.Fine, coarse.Normal); fine != nil && fine.Cov.Det() < coarse.Cov.Det() {
 		best = fine
 	}
-	// A softer hit has less detail, so more of the model's error passes for a shift.
-	best.Cov = best.Cov.Scaled(1 + h.unlike*h.unlike)
 	return best
 }
+
+// doubt scales every stage's covariance. A softer hit has less detail, so more
+// of a model's error passes for a shift.
+func (h hit) doubt() float64 { return 1 + 2*h.unlike*h.unlike }
 
 // bandHz returns the band that the hit was heard at, or a usual one for a row of arrival times.
 func (h hit) bandHz() float64 {

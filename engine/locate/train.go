@@ -123,7 +123,7 @@ func (t *training) fitMap() (err error) {
 	parallel.Each(t.ctx, t.folds, func(f fold) {
 		rest := t.Map.Without(f.holds)
 		for _, i := range f.examples {
-			t.trials[i] = trial{opinions{Mapped: rest.Locate(t.examples[i].picks, t.examples[i].unlike)}, t.examples[i].at}
+			t.trials[i] = trial{opinions{Doubt: t.examples[i].doubt(), Mapped: rest.Locate(t.examples[i].picks, t.examples[i].unlike)}, t.examples[i].at}
 		}
 	})
 	return nil
@@ -183,9 +183,9 @@ func (t *training) fitPaper() (err error) {
 	return err
 }
 
-// fitMatch adds waveform matching if, in some window, it improves the answer.
+// fitMatch adds waveform matching if the references predict one another's waveforms.
 func (t *training) fitMatch() error {
-	const unlike, mostExamples, worseBy = 1.4, 200, 5
+	const unlike, mostExamples, mostMisfit, worseBy = 1.4, 200, 0.3, 2.5
 	var alike []match.Example
 	for _, e := range t.examples {
 		if e.signal != nil && e.unlike < math.Log(unlike) {
@@ -210,8 +210,15 @@ func (t *training) fitMatch() error {
 		}
 	})
 	rival.Trust = rival.learnTrust()
-	// Left-out places are farther from the references than real hits are, which hurts matching most.
-	if dsp.Median(rival.errorsMM(opinions.byMatch)) < worseBy*dsp.Median(t.errorsMM(opinions.byMap)) && rival.errorMM(rival.answer) < 1.25*t.errorMM(opinions.byMap) {
+	var misfits []float64
+	for _, trial := range rival.sampled() {
+		if misfits = append(misfits, 1); trial.Matched != nil {
+			misfits[len(misfits)-1] = trial.Matched.Misfit
+		}
+	}
+	// Left-out places are much farther from the references than real hits are,
+	// which hurts matching most. So it need only come near the map there.
+	if dsp.Median(misfits) < mostMisfit && rival.errorMM(rival.answer) < worseBy*t.errorMM(opinions.byMap) {
 		t.Coarse, t.Fine, t.trials = matchers[0], matchers[1], rival.trials
 	}
 	return nil

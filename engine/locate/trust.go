@@ -21,6 +21,7 @@ type opinions struct {
 	Paper   *gp.Prediction
 	Mapped  *travel.Answer
 	Matched *match.Answer
+	Doubt   float64 // scales their covariances
 }
 
 // Trust is how far each stage's opinion held at places left out.
@@ -31,15 +32,18 @@ type Trust struct {
 
 // decide returns the product's answer and the stage that gave it, which is empty if none did.
 func (t Trust) decide(o opinions) (gauss.Normal, string) {
+	const vaguer = 10 // BIMA cannot tell when a hit suits it badly, so the map must be far less sure to yield
+	paper, mapped := o.byPaper(), o.byMap()
 	switch {
-	case o.Paper != nil && (t.PaperBest || o.Mapped == nil):
-		return t.Paper.of(o.Paper.BIMA), ByBIMA
+	case paper != nil && (t.PaperBest || mapped == nil):
 	case o.Matched != nil:
 		return t.Fused.of(t.fuse(o)), ByMatch
-	case o.Mapped != nil:
-		return t.Map.of(o.Mapped.Normal), ByMap
+	case mapped == nil:
+		return gauss.Normal{}, ""
+	case paper == nil || t.Map.of(*mapped).Cov.Det() < vaguer*t.Paper.of(*paper).Cov.Det():
+		return t.Map.of(*mapped), ByMap
 	}
-	return gauss.Normal{}, ""
+	return t.Paper.of(*paper), ByBIMA
 }
 
 // fuse combines the match with the map. Either may be wildly wrong, so each is
@@ -47,14 +51,14 @@ func (t Trust) decide(o opinions) (gauss.Normal, string) {
 func (t Trust) fuse(o opinions) gauss.Normal {
 	const freedom, rounds = 3, 5
 	// The two share the landing scatter, which Fused adds once, and read the same signal, so the map counts half.
-	matched, mapped := Scale{Times: t.Match.Times}.of(o.Matched.Normal), Scale{Times: 2}.of(t.Map.of(o.Mapped.Normal))
+	matched, mapped := Scale{Times: t.Match.Times}.of(*o.byMatch()), Scale{Times: 2}.of(t.Map.of(*o.byMap()))
 	fused := gauss.Combine(matched, mapped)
-	doubted := func(n gauss.Normal) gauss.Normal {
+	tailed := func(n gauss.Normal) gauss.Normal {
 		n.Cov = n.Cov.Scaled(1 + n.Mahalanobis2(fused.Mean)/freedom)
 		return n
 	}
 	for range rounds {
-		fused = gauss.Combine(doubted(matched), doubted(mapped))
+		fused = gauss.Combine(tailed(matched), tailed(mapped))
 	}
 	return fused
 }
@@ -91,23 +95,25 @@ func (t *training) learnTrust() (trust Trust) {
 	return trust
 }
 
+func (o opinions) doubted(n gauss.Normal) *gauss.Normal { return new(Scale{Times: o.Doubt}.of(n)) }
+
 func (o opinions) byPaper() *gauss.Normal {
 	if o.Paper == nil {
 		return nil
 	}
-	return &o.Paper.BIMA
+	return o.doubted(o.Paper.BIMA)
 }
 
 func (o opinions) byMap() *gauss.Normal {
 	if o.Mapped == nil {
 		return nil
 	}
-	return &o.Mapped.Normal
+	return o.doubted(o.Mapped.Normal)
 }
 
 func (o opinions) byMatch() *gauss.Normal {
 	if o.Matched == nil {
 		return nil
 	}
-	return &o.Matched.Normal
+	return o.doubted(o.Matched.Normal)
 }

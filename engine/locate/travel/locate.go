@@ -71,24 +71,23 @@ func (m *Map) Locate(picks Picks, unlike float64) *Answer {
 	}
 	s.trustAt(dips[0].at)
 	var modes []gauss.Normal
-	var logWeights, costs []float64
+	var logWeights []float64
 	for _, d := range dips {
 		if d.cost > dips[0].cost+hopeless {
 			break
 		}
 		mode, cost := s.descend(d.at)
 		if !slices.ContainsFunc(modes, func(known gauss.Normal) bool { return known.Mahalanobis2(mode.Mean) < 1 }) {
-			modes, costs, logWeights = append(modes, mode), append(costs, cost), append(logWeights, math.Log(mode.Cov.Det())/2-cost)
+			modes, logWeights = append(modes, mode), append(logWeights, math.Log(mode.Cov.Det())/2-cost)
 		}
 	}
 	best := floats.MaxIdx(logWeights)
-	a := &Answer{Normal: gauss.Normal{Mean: modes[best].Mean}, Misfit: costs[best] / s.arrivals}
+	a := &Answer{Normal: gauss.Normal{Mean: modes[best].Mean}, Misfit: s.misfit(s.expected(panel.PointAt(modes[best].Mean))) / s.arrivals}
 	// Where another place explains the arrivals too, the ellipse reaches towards it.
 	total := floats.LogSumExp(logWeights)
 	for i, mode := range modes {
 		a.Cov = a.Cov.Plus(mode.Cov.Plus(gauss.Outer(a.Offset(mode.Mean))).Scaled(math.Exp(logWeights[i] - total)))
 	}
-	a.Cov = a.Cov.Scaled(1 + 2*unlike*unlike)
 	a.Sound = s.arrivals >= leastToSpare && a.Misfit < 2*goodMisfit
 	a.BadPick = s.badPick(panel.PointAt(a.Mean))
 	return a
@@ -110,8 +109,18 @@ func (s *search) trustAt(at panel.Point) {
 // usualVariance is the field's relative variance that a Term's stands for.
 func (m *Map) usualVariance() float64 { return m.Data.Noise + m.Data.Local/10 }
 
-// cost is the mean over the pickers, not the sum, since they all read the same signal.
-func (s *search) cost(expected []float64) (sum float64) {
+// plate is where a hit may be with no evidence at all. It keeps vague evidence from running to an edge.
+func (m *Map) plate() gauss.Normal {
+	size := m.Data.Size
+	return gauss.Normal{Mean: [2]float64{size.XMM / 2, size.YMM / 2}, Cov: gauss.Sym{XX: size.XMM * size.XMM / 8, YY: size.YMM * size.YMM / 8}}
+}
+
+func (s *search) cost(at panel.Point, expected []float64) float64 {
+	return s.misfit(expected) + s.plate().Mahalanobis2(at.XY())/2
+}
+
+// misfit is the mean cost over the pickers, not the sum, since they all read the same signal.
+func (s *search) misfit(expected []float64) (sum float64) {
 	for _, e := range s.evidence {
 		sum += e.fit(expected).cost
 	}
@@ -123,7 +132,7 @@ func (s *search) descend(at panel.Point) (gauss.Normal, float64) {
 	const steps, halvings = 20, 5
 	closeMM := s.diagonalMM() / 1e4
 	expected := s.expected(at)
-	cost := s.cost(expected)
+	cost := s.cost(at, expected)
 	var cov gauss.Sym
 	for range steps {
 		var step [2]float64
@@ -132,7 +141,7 @@ func (s *search) descend(at panel.Point) (gauss.Normal, float64) {
 		for range halvings {
 			next := s.Data.Step(at, step[:])
 			there := s.expected(next)
-			if c := s.cost(there); c < cost {
+			if c := s.cost(next, there); c < cost {
 				at, expected, cost = next, there, c
 				break
 			}
@@ -152,9 +161,9 @@ func (s *search) step(at panel.Point, expected []float64) (cov gauss.Sym, step [
 		floats.Sub(slope, expected)
 		floats.Scale(1/nudgeMM, slope)
 	}
-	// With no evidence at all, the hit is still somewhere on the plate.
-	curvature := gauss.Sym{XX: 12 / (s.Data.Size.XMM * s.Data.Size.XMM), YY: 12 / (s.Data.Size.YMM * s.Data.Size.YMM)}
-	var downhill [2]float64
+	plate := s.plate()
+	curvature := plate.Cov.Inverse()
+	downhill := curvature.Times(gauss.Normal{Mean: at.XY()}.Offset(plate.Mean))
 	share := 1 / float64(len(s.evidence))
 	for _, e := range s.evidence {
 		c, d := e.pull(e.fit(expected), expected, along)

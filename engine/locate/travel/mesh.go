@@ -33,10 +33,10 @@ type dip struct {
 }
 
 // dips returns the deepest few dips of a cost, the deepest first.
-func (g *mesh) dips(cost func(expected []float64) float64, count int) []dip {
+func (g *mesh) dips(cost func(at panel.Point, expected []float64) float64, count int) []dip {
 	costs := make([]float64, len(g.nodes))
 	for i, expected := range g.expected {
-		costs[i] = cost(expected)
+		costs[i] = cost(g.nodes[i], expected)
 	}
 	var dips []dip
 	for i, here := range costs {
