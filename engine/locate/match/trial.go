@@ -16,7 +16,7 @@ import (
 
 const (
 	// stretchSpread is how much temperature changes the speed of the waves.
-	stretchSpread = 0.05
+	stretchSpread = 0.1
 	// ridge keeps the filter from amplifying what the references hardly hold.
 	ridge = 1e-4
 )
