@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/optimize"
 
 	"panelwatch/engine/panel"
+	"panelwatch/engine/search"
 )
 
 // Guess returns hyperparameters that suit a smooth plate of this size.
@@ -54,4 +55,19 @@ func (d Data) patch(count int) []Place {
 	sorted := slices.Clone(d.Places)
 	slices.SortStableFunc(sorted, func(a, b Place) int { return cmp.Compare(a.At.DistanceMM(middle), b.At.DistanceMM(middle)) })
 	return sorted[:min(count, len(sorted))]
+}
+
+// Steer returns the most probable anisotropy, near d's own.
+func (d Data) Steer() [Harmonics]float64 {
+	const spread = 0.03
+	d.Places = d.Distinct().patch(max(9, 240/len(d.Sensors)))
+	for _, h := range []int{0, 2, 1, 0} {
+		centre := d.Anisotropy[h]
+		step, _ := search.Line(func(step float64) float64 {
+			d.Anisotropy[h] = centre + step*spread
+			return step*step/2 - d.Condition().logEvidence
+		}, -2, 2, 5, 0.1)
+		d.Anisotropy[h] = centre + step*spread
+	}
+	return d.Anisotropy
 }

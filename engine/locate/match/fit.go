@@ -58,6 +58,9 @@ func Fit(layout field.Layout, slownessUSPerMM float64, w Window, examples []Exam
 	m.Data.StepMM = min(m.Data.StepMM, max(0.8*1e6/(w.RateHz*slownessUSPerMM), m.Data.StepMM/3))
 	for round := range rounds {
 		m.align(references)
+		if round == 1 {
+			m.Data.Anisotropy = m.Data.Steer()
+		}
 		if round == rounds-2 {
 			m.Data.Hyper = m.Data.Tune()
 		}
