@@ -95,7 +95,7 @@ func (s *Signal) levels(x []float64) (noise, peak float64) {
 func (s *Signal) screen() []impact.LeftOut {
 	const (
 		heard       = 7     // peak over RMS noise; noise alone reaches about 4
-		clear       = 40    // peak over RMS noise at which a 2.5% threshold meets the noise
+		distinct    = 40    // peak over RMS noise at which a 2.5% threshold meets the noise
 		noisier     = 5     // than the median sensor
 		faintestFit = 0.003 // of the median sensor's peak
 	)
@@ -107,7 +107,7 @@ func (s *Signal) screen() []impact.LeftOut {
 	leftOut := make([]impact.LeftOut, len(s.Volts))
 	for j, peak := range peaks {
 		switch {
-		case noises[j] > noisier*usualNoise && peak < clear*noises[j]:
+		case noises[j] > noisier*usualNoise && peak < distinct*noises[j]:
 			leftOut[j] = impact.Noisy
 		case peak <= heard*noises[j] || peak <= faintestFit*usualPeak:
 			leftOut[j] = impact.Dead

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"math"
 	"os"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -116,7 +117,7 @@ func TestBIMAMultipliesWeightsOnlyWhenTheyAgree(t *testing.T) {
 
 func TestZeroInputGivesAFinitePrediction(t *testing.T) {
 	o := readOracle(t)
-	inputs, places := append(o.Train, make([]float64, 6)), append(o.Places, [2]float64{145, 100})
+	inputs, places := slices.Concat(o.Train, [][]float64{make([]float64, 6)}), slices.Concat(o.Places, [][2]float64{{145, 100}})
 	ensemble, err := FitAll(inputs, places, true).Condition(inputs, places)
 	if err != nil {
 		t.Fatal(err)

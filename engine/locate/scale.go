@@ -39,7 +39,7 @@ func fitScale(misses []gauss.Normal, floorMM float64) Scale {
 	const medianDistance = 2 * math.Ln2
 	measure(Scale{Times: 1})
 	alone := Scale{dsp.Median(distances)/medianDistance + 1e-9, dsp.Median(squares) / medianDistance}
-	const leastTimes = 0.3 // so that a hit which fits badly always gets a wider ellipse
+	const leastTimes = 0.7 // so that a hit which fits badly always gets a wider ellipse
 	best, least := alone, math.Inf(1)
 	shares := []float64{0.03, 0.1, 0.2, 0.35, 0.5, 0.7, 1, 1.4}
 	for _, own := range shares {

@@ -63,7 +63,7 @@ func (m *Matcher) Locate(signal *arrival.Signal, contactUS float64, first gauss.
 		return nil
 	}
 	// The curvature is local: it knows nothing of false hollows, and overrates its sharpest direction.
-	cov = cov.Plus(gauss.Round((cov.XX + cov.YY) / 20)).Scaled(1 + math.Pow(best.misfit/dubious, 2))
+	cov = cov.Plus(gauss.Round((cov.XX + cov.YY) / 20)).Scaled(1 + best.misfit*best.misfit/(dubious*dubious))
 	return &Answer{gauss.Normal{Mean: best.at.XY(), Cov: cov}, best.misfit}
 }
 
