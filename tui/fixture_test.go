@@ -52,7 +52,7 @@ func newFeed(sensors int) *madeUpFeed {
 		f.state.Sensors = append(f.state.Sensors, health.Sensor{Name: name, NoiseVolts: 0.002 + 0.0003*float64(i%4), TriggerVolts: 0.02})
 		peaks := make([]float32, engine.MaxTracePoints)
 		for j := range peaks {
-			peaks[j] = float32(0.005 + 3*math.Exp(-float64((j+i/3)%22)))
+			peaks[j] = float32(0.005 + 3*math.Exp(-float64((j+i/3)%44)))
 		}
 		f.state.Traces = append(f.state.Traces, engine.Trace{PeakVolts: peaks})
 	}

@@ -4,11 +4,15 @@ import (
 	"fmt"
 	"math"
 
+	"panelwatch/engine"
 	"panelwatch/tui/grid"
 )
 
 // leastTraceWidth is the narrowest that a live trace is worth drawing, with its name.
 const leastTraceWidth = 14
+
+// traceS is about how far back a live trace goes, whatever its width.
+const traceS = 10
 
 // liveRows returns the rows that the live traces take across a roomy screen.
 // They are few, since each is sent again whenever a trace moves.
@@ -54,7 +58,7 @@ func drawLive(a grid.Area, v *view) {
 // drawTrace draws a level on a fixed logarithmic scale that starts just under
 // the trigger level: noise lies flat and sends nothing, and no spike rescales it.
 func drawTrace(a grid.Area, v *view, sensor int) {
-	if sensor >= len(v.Traces) {
+	if sensor >= len(v.Traces) || a.Empty() {
 		return
 	}
 	const decades = 3
@@ -62,12 +66,13 @@ func drawTrace(a grid.Area, v *view, sensor int) {
 	if sensor < len(v.Sensors) && v.Sensors[sensor].TriggerVolts > 0 {
 		floor = roundUp(v.Sensors[sensor].TriggerVolts / 3)
 	}
-	peaks := v.Traces[sensor].PeakVolts
-	peaks = peaks[max(len(peaks)-a.W, 0):]
-	levels := make([]float64, a.W)
+	// Columns are cut by the sample clock, so each keeps its height as it moves left.
+	peaks, levels := v.Traces[sensor].PeakVolts, make([]float64, a.W)
+	perColumn := max(int(math.Round(traceS/engine.TraceStepS/float64(a.W))), 1)
+	unfilled := perColumn - 1 - max(int(math.Round(v.TimeS/engine.TraceStepS))-1, 0)%perColumn
 	for i, peak := range peaks {
-		if float64(peak) > floor {
-			levels[a.W-len(peaks)+i] = rowGap * unit(math.Log10(float64(peak)/floor)/decades)
+		if x := a.W - 1 - (len(peaks)-1-i+unfilled)/perColumn; x >= 0 && float64(peak) > floor {
+			levels[x] = max(levels[x], rowGap*unit(math.Log10(float64(peak)/floor)/decades))
 		}
 	}
 	drawSparkline(a, levels, v.sensorInk(sensor))
