@@ -12,8 +12,8 @@ import (
 	"panelwatch/engine/wave"
 )
 
-// close emits the open hit's capture, which ends before a frame.
-func (d *Detector) close(end int, interrupted bool) {
+// cut closes the open hit and returns its capture, which ends before a frame.
+func (d *Detector) cut(end int, interrupted bool) *wave.Capture {
 	hit := d.open
 	d.open = nil
 	trigger := int(hit.frame - d.base)
@@ -47,7 +47,7 @@ func (d *Detector) close(end int, interrupted bool) {
 		}
 		c.Volts[channel] = row
 	}
-	d.emit(c)
+	return c
 }
 
 // clipVolts returns the magnitude from which a channel counts as clipped; infinite if not known.

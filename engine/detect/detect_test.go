@@ -228,6 +228,22 @@ func TestAMachineSwitchedOnIsNotAHit(t *testing.T) {
 	}
 }
 
+func TestAFaintHitThatRingsLongIsStillAHit(t *testing.T) {
+	quiet := plate.New(plate.Config{RateHz: 48e3})
+	stream := record(t, quiet, 2)
+	for i := 24000 * stream.Channels; i < len(stream.Volts); i++ {
+		timeS := float64(i/stream.Channels)/stream.RateHz - 0.5
+		stream.Volts[i] += float32(0.1 * math.Exp(-timeS/0.25) * math.Sin(2*math.Pi*400*timeS))
+	}
+	wantTimes(t, detect.Captures(quiet.Panel, detect.Settings{}, stream), 0.002, 0.5)
+}
+
+func TestNoiseAfterDigitalSilenceIsNotAHit(t *testing.T) {
+	stream := record(t, hangar, 3, at(hangar, 2.7, plate.Hit{}))
+	clear(stream.Volts[:2*48000*stream.Channels])
+	wantTimes(t, detect.Captures(hangar.Panel, detect.Settings{}, stream), 0.002, 2.7)
+}
+
 func TestAnHourOfNoiseHumAndVibrationRaisesNothing(t *testing.T) {
 	if testing.Short() {
 		t.Skip("an hour of samples")

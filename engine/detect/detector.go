@@ -58,7 +58,8 @@ type Detector struct {
 	lastLoud  int64 // the end of the latest cell that was above the idle trigger level
 	onsetLeft int   // frames
 	open      *hit
-	bent      int64     // where the bend first rose, before its levels could be trusted; negative if it did not
+	doubt     *doubt
+	bent      int64     // where the bend first rose, before its levels could be trusted
 	cleaned   []float32 // scratch
 }
 
@@ -131,14 +132,16 @@ func (d *Detector) Break() {
 	}
 	d.broken = true
 	d.advance()
-	if first := int(d.bent - d.base); d.bent >= 0 && d.lastHit < d.runStart && d.clock(d.held())-d.runStart < int64(d.survey) && first >= 0 {
+	short := d.clock(d.held())-d.runStart < int64(d.survey)
+	if first := int(d.bent - d.base); short && d.bent >= d.base && d.lastHit < d.runStart {
 		// A capture file or burst was saved for a reason, and this is all that it holds.
 		d.begin(first, first, hit{onsetLost: true})
 	}
 	if d.open != nil {
 		// A capture file or burst was meant to end; a stream was not.
-		d.close(min(d.held(), int(d.open.frame-d.base)+d.post), d.clock(d.held())-d.runStart > int64(d.survey))
+		d.emit(d.cut(min(d.held(), int(d.open.frame-d.base)+d.post), !short))
 	}
+	d.endDoubt(true)
 }
 
 // resume starts an unbroken run. What was learnt before a short gap still holds
@@ -161,7 +164,7 @@ func (d *Detector) resume(start int64) {
 		d.lastLoud = start
 	}
 	d.bend.restart()
-	d.bent, d.screened, d.quietUntil = -1, start, start
+	d.bent, d.screened, d.quietUntil = never, start, start
 	d.volts, d.base, d.runStart, d.next, d.broken = d.volts[:0], start, start, 0, false
 }
 
@@ -236,15 +239,10 @@ func (d *Detector) examine(from, to int) (judged bool) {
 	}
 	d.judgeBend(from, to)
 	d.track(from, to)
-	if d.open == nil {
-		return true
-	}
-	switch end := int(d.open.frame-d.base) + d.post; {
-	case end > to:
-	case d.isNewNoise(end):
-		d.open = nil
-	default:
-		d.close(end, false)
+	if d.open != nil {
+		if end := int(d.open.frame-d.base) + d.post; end <= to {
+			d.finish(end)
+		}
 	}
 	return true
 }
@@ -293,6 +291,7 @@ func (d *Detector) track(from, to int) {
 		}
 	}
 	d.onsetLeft = max(d.onsetLeft-(to-from), 0)
+	d.weighDoubt(sinceHitS)
 	if d.meterPeaks(); sinceHitS >= ringingS {
 		d.meterCell(to)
 	}

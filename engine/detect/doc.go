@@ -5,7 +5,8 @@
 // The short lag hears sharp hits through vibration and ringing; the long one hears
 // soft hits. A channel is loud when a band exceeds a multiple of its recent idle
 // peaks, or of the last hit's fading peak. Loudness is a hit when it reaches two
-// sensors and outlasts a spike or a step.
+// sensors and outlasts a spike or a step. A blow too soft for either band is heard
+// by how far it bends the plate.
 //
 // Decisions are taken on a grid of cells that is fixed by the sample clock, so the
 // size of the blocks changes nothing.

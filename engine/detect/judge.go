@@ -24,10 +24,11 @@ func (d *Detector) judge(from, to int) {
 
 // begin opens a capture at a frame of the cell that starts at from.
 func (d *Detector) begin(first, from int, h hit) {
+	d.endDoubt(true)
 	if d.open != nil {
 		// Stop short of the new hit's onset, which precedes its trigger.
 		earlier := int(d.open.frame - d.base)
-		d.close(min(max(first-d.bands[soft].lag, earlier+1), earlier+d.post), true)
+		d.emit(d.cut(min(max(first-d.bands[soft].lag, earlier+1), earlier+d.post), true))
 	}
 	h.frame, h.inRingDown = d.clock(first), d.clock(from)-d.lastLoud < int64(d.onset)
 	d.open, d.lastHit, d.onsetLeft = &h, h.frame, first-from+d.onset
@@ -88,34 +89,7 @@ func (d *Detector) judgeBend(from, to int) {
 	case !d.bend.isOver() || inHit:
 	case trusted:
 		d.begin(from, from, hit{onsetLost: true})
-	case d.bent < 0:
+	case d.bent == never:
 		d.bent = d.clock(from)
 	}
-}
-
-// isNewNoise reports whether the open capture, ending at a frame, is a machine
-// being switched on: faint beside any reference, and not dying away. If so it
-// becomes the idle level.
-func (d *Detector) isNewNoise(end int) bool {
-	const parts, steady = 4, 0.6
-	b, trigger := d.open.band, int(d.open.frame-d.base)
-	if b == nil || end-trigger < d.frames(classifierS) {
-		return false
-	}
-	var least, most float32 = 3e38, 0
-	for part := range parts {
-		b.measure(d.volts, trigger+part*(end-trigger)/parts, trigger+(part+1)*(end-trigger)/parts)
-		least, most = min(least, b.ranked(0)), max(most, b.ranked(0))
-	}
-	if least < steady*most || most > surelyHit*b.light {
-		return false
-	}
-	for _, b := range d.bands {
-		b.measure(d.volts, (trigger+end)/2, end)
-		for channel, peak := range b.peak {
-			b.idle[channel] = max(b.idle[channel], peak)
-		}
-	}
-	d.lastHit, d.lastLoud = never, never
-	return true
 }
