@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"math"
 	"slices"
 
 	"panelwatch/engine/wave"
@@ -16,23 +17,36 @@ type doubt struct {
 
 // finish ends the open capture at its full length.
 func (d *Detector) finish(end int) {
-	const parts, steady = 4, 0.6
 	b, trigger := d.open.band, int(d.open.frame-d.base)
 	capture := d.cut(end, false)
-	if b == nil {
-		d.emit(capture)
-		return
-	}
-	var peaks [parts]float32
-	for part := range peaks {
-		b.measure(d.volts, trigger+part*(end-trigger)/parts, trigger+(part+1)*(end-trigger)/parts)
-		peaks[part] = slices.Max(b.peak)
-	}
-	if peak := slices.Max(peaks[:]); peak < surelyHit*b.light && slices.Min(peaks[:]) > steady*peak {
+	if peak, steady := d.faintAndSteady(b, trigger, end); steady {
 		d.doubt = &doubt{capture: capture, band: b, peak: peak}
 	} else {
 		d.emit(capture)
 	}
+}
+
+func (d *Detector) faintAndSteady(b *band, from, to int) (peak float32, is bool) {
+	const parts, steady = 4, 0.6
+	if b == nil {
+		return 0, false
+	}
+	length, least := (to-from)/parts, float32(math.MaxFloat32)
+	for part := parts - 1; part >= 0; part-- {
+		start := from + part*length
+		if part > 0 {
+			b.measure(d.volts, start, start+length)
+		} else { // a stream may come to life with a step
+			lead := min(start, b.span())
+			d.cleaned = withoutJumps(d.cleaned, d.volts[(start-lead)*b.channels:(start+length)*b.channels], b.channels)
+			b.measure(d.cleaned, lead, lead+length)
+		}
+		peak, least = max(peak, slices.Max(b.peak)), min(least, slices.Max(b.peak))
+		if least <= max(steady*peak, slices.Max(b.idle)) || peak >= surelyHit*b.light {
+			return 0, false
+		}
+	}
+	return peak, true
 }
 
 // weighDoubt takes in the cell just measured.
