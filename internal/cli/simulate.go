@@ -67,7 +67,7 @@ Formats: ` + strings.Join(wire.Formats(), ", ") + ".",
 	flags.StringVarP(&f.panelPath, "panel", "p", "", "a panel.toml `file` (default: 300×200 mm with 6 sensors)")
 	flags.StringVar(&f.rate, "rate", "", "`samples` a second (default: the URL's, the panel's, or 200k)")
 	flags.IntVar(&f.hits, "hits", 0, "the `number` of hits (default: 12 in a file, no end in a stream)")
-	flags.DurationVar(&f.every, "every", 2*time.Second, "the `time` between hits")
+	flags.DurationVar(&f.every, "every", time.Second, "the `time` between hits")
 	flags.DurationVar(&f.duration, "duration", 0, "stop after this `time`, such as 60s")
 	flags.Uint64Var(&f.seed, "seed", 1, "a `number` that chooses the places")
 	flags.StringVar(&f.grid, "grid", "7x5", "a campaign's references, as `columns`xrows")

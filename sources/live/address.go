@@ -117,3 +117,20 @@ func (a *Address) Settings() (wire.Settings, error) {
 	}
 	return settings, nil
 }
+
+// with returns the address's URL with other options for package wire.
+func (a *Address) with(options map[string]string) string {
+	place, _, _ := strings.Cut(a.URL, "?")
+	var pairs []string
+	if a.Link == wire.Serial {
+		pairs = append(pairs, "baud="+strconv.Itoa(a.baud))
+	} else if a.from.IsValid() {
+		pairs = append(pairs, "from="+a.from.String())
+	}
+	for _, key := range []string{"format", "channels", "rate", "sample", "scale", "size", "checksum"} {
+		if options[key] != "" {
+			pairs = append(pairs, key+"="+options[key])
+		}
+	}
+	return place + "?" + strings.Join(pairs, "&")
+}

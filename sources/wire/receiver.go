@@ -119,7 +119,7 @@ func (r *Receiver) Close() error {
 		out.sink.Break()
 	}
 	if out.err == nil && !out.worked {
-		r.firstBytes = -firstWait
+		r.firstBytes, out.link.State = -firstWait, wave.NoData
 		return fmt.Errorf("%s: %s", out.Origin, r.cause())
 	}
 	return out.err
@@ -168,8 +168,21 @@ func (r *Receiver) cause() string {
 		return "the sender has stopped, and a second one is not taken for it; restart the one that is wanted"
 	case out.worked:
 		return "the device has stopped sending; check its power and cable"
-	case out.Link == Datagrams:
+	case out.link.State == wave.Waiting && out.Link == Pipe:
+		return ""
+	case out.link.State == wave.Waiting:
+		return "listening; nothing has arrived yet"
+	}
+	return Silence(out.Link)
+}
+
+// Silence says what to check when nothing at all arrives.
+func Silence(link Link) string {
+	switch link {
+	case Datagrams:
 		return "nothing has arrived; check that the device sends to this address and port, and the firewall"
+	case Pipe:
+		return "nothing has arrived; check the program that feeds it"
 	}
 	return "nothing has arrived; check that the device is on and sending"
 }
@@ -200,10 +213,13 @@ func (r *Receiver) checkRange() {
 	r.out.beyondRange = 0
 }
 
+// RateTolerance is the share by which a measured rate may miss the stated one.
+const RateTolerance = 0.08
+
 // checkPace compares the stated rate with the wall clock. A wrong rate scales
 // every arrival time, and a link that is too slow drops samples unseen.
 func (r *Receiver) checkPace() {
-	const window, tolerance = 10 * time.Second, 0.08
+	const window = 10 * time.Second
 	out := &r.out
 	if out.Link == Pipe || out.format.name == framedFormat.name || out.link.State != wave.Flowing || out.RateHz == 0 {
 		return
@@ -213,7 +229,7 @@ func (r *Receiver) checkPace() {
 		if elapsed < window {
 			return
 		}
-		if rateHz := float64(out.next-r.pace.frame) / elapsed.Seconds(); math.Abs(rateHz/out.RateHz-1) > tolerance {
+		if rateHz := float64(out.next-r.pace.frame) / elapsed.Seconds(); math.Abs(rateHz/out.RateHz-1) > RateTolerance {
 			out.raise(wrongRate, fmt.Sprintf("samples arrive at %.0f S/s, not %.0f; check rate=, channels= and sample=, and that the link is fast enough", rateHz, out.RateHz), window+2*reportEvery)
 		}
 	}
