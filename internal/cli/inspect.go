@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -19,19 +20,26 @@ import (
 
 func inspectCommand() *cobra.Command {
 	var asJSON bool
+	var listenFor time.Duration
 	command := &cobra.Command{
-		Use:     "inspect SOURCE",
-		Short:   "Show what a file or stream holds",
-		Example: "  panelwatch inspect capture.tdms\n  panelwatch inspect hits/ --json",
-		Args:    cobra.ExactArgs(1),
+		Use:     "inspect [SOURCE]",
+		Short:   "Show what a file or stream holds, or list the serial ports",
+		Example: "  panelwatch inspect capture.tdms\n  panelwatch inspect hits/ --json\n  panelwatch inspect udp://:5004\n  panelwatch inspect",
+		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if journal.Is(args[0]) {
+			switch {
+			case len(args) == 0:
+				return listPorts(cmd, asJSON)
+			case sources.IsLive(args[0]):
+				return inspectLive(cmd, args[0], listenFor, asJSON)
+			case journal.Is(args[0]):
 				return inspectJournal(cmd, args[0], asJSON)
 			}
 			return inspectStored(cmd, args[0], asJSON)
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print JSON, one line a file")
+	command.Flags().DurationVar(&listenFor, "for", 3*time.Second, "the `time` to listen to a stream for")
 	return command
 }
 

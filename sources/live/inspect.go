@@ -140,10 +140,12 @@ func (in *inspector) decide() {
 		a.Options, in.guess = map[string]string{"format": "pcm"}, nil // its header says the rest
 	}
 	settings, err := a.Settings()
-	if err != nil {
+	if err != nil || a.Options["format"] == "" {
 		return
 	}
-	in.Format = settings.Format()
+	if in.Format = settings.Format(); settings.Sample.Bits == 0 {
+		settings.FullScaleVolts = math.MaxInt32 // text in volts, and no panel to say how many
+	}
 	settings.Assume(1, 0)
 	if in.receiver, err = wire.NewReceiver(settings, in, time.Now()); err != nil {
 		in.note(err.Error())
@@ -233,6 +235,9 @@ func (in *inspector) judge() {
 		return
 	}
 	options := maps.Clone(in.guess)
+	if options["format"] == "text" && given["sample"]+given["scale"] != "" {
+		options["sample"], options["scale"] = given["sample"], given["scale"]
+	}
 	if options["format"] != "framed" {
 		if options["rate"] = given["rate"]; needsRate {
 			options["rate"] = "RATE"

@@ -17,8 +17,8 @@ type Receiver struct {
 	senders senders
 
 	firstBytes, lastBytes time.Duration // of those that are coming now
-	settled   bool   // nothing has come since the link was found quiet
-	unplugged string // why the link is down, if it is
+	settled               bool          // nothing has come since the link was found quiet
+	unplugged             string        // why the link is down, if it is
 
 	reported   wave.Link
 	reportedAt time.Duration
