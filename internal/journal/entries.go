@@ -29,7 +29,7 @@ type storedEntry struct {
 
 func (s storedEntry) decode() (e Entry, err error) {
 	e.RunID, e.Impact = s.runID, new(impact.Impact)
-	err = cmp.Or(e.Impact.UnmarshalJSON([]byte(s.impact)), json.Unmarshal([]byte(s.ack), &e.Ack), json.Unmarshal([]byte(s.outcome), &e.Outcome))
+	err = cmp.Or(e.UnmarshalJSON([]byte(s.impact)), json.Unmarshal([]byte(s.ack), &e.Ack), json.Unmarshal([]byte(s.outcome), &e.Outcome))
 	if err != nil {
 		err = fmt.Errorf("impact %d is damaged: %w", s.id, err)
 	}

@@ -50,11 +50,10 @@ func (w *Writer) keepReserve() {
 	}
 }
 
-// spendReserve gives up the reserve if the disk is full, and reports whether it did.
-func (w *Writer) spendReserve() bool {
-	if w.full || w.free() >= reserveBytes {
-		return false
+// spendReserve gives up the reserve if the disk is full.
+func (w *Writer) spendReserve() {
+	if !w.full && w.free() < reserveBytes {
+		w.full = true
+		_ = os.Remove(w.reservePath()) // there may be none
 	}
-	w.full = true
-	return os.Remove(w.reservePath()) == nil
 }

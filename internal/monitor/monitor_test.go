@@ -70,7 +70,7 @@ func (r *rig) report(state wave.LinkState, packets int64) {
 	r.onLink(r.link)
 }
 
-func (r *rig) do(c engine.Command) string { return jt.Must(r.Do(c)) }
+func (r *rig) do(c engine.Command) { jt.Must(r.Do(c)) }
 
 func (r *rig) wantAlarms(texts ...string) {
 	r.t.Helper()
@@ -196,8 +196,8 @@ func TestAStepOfTheClockReordersNothing(t *testing.T) {
 		r.report(wave.Flowing, 1)
 	}
 	var stored, shown, published []int64
-	for entry := range r.journal.Impacts() {
-		stored = append(stored, entry.ID)
+	for entry, err := range r.journal.Impacts() {
+		stored = append(stored, jt.Must(entry, err).ID)
 	}
 	for _, hit := range r.Snapshot().Impacts {
 		shown = append(shown, hit.ID)
