@@ -29,7 +29,7 @@ const (
 
 // Writer adds to a journal. What it cannot store it holds in memory, serves
 // from there, and stores when it can. One goroutine at a time calls Append,
-// Beat, Room, Holding and Close; any may call the rest.
+// Beat, Room, Tidy, Holding and Close; any may call the rest.
 type Writer struct {
 	*Reader
 
@@ -44,6 +44,7 @@ type Writer struct {
 	run          Run
 	safeBytes    int64
 	maxSafeBytes int64
+	loggedBytes  int // of waveforms, since the last checkpoint
 	failure      error
 	full         bool // the reserve is spent, and what room is left is for results
 
@@ -104,6 +105,20 @@ func (w *Writer) Beat(now time.Time) error {
 	return w.failure
 }
 
+// Tidy moves the log into the main file once it has grown. SQLite would do that
+// within some later Append; called after an alert is out, it delays none.
+func (w *Writer) Tidy() {
+	if w.loggedBytes > 1<<20 {
+		w.checkpoint()
+	}
+}
+
+// checkpoint waits for no reader, and lets the next transaction reuse the log from its start.
+func (w *Writer) checkpoint() {
+	_, _ = w.db.Exec(`PRAGMA wal_checkpoint(PASSIVE)`) // the log stays valid if this fails
+	w.loggedBytes = 0
+}
+
 // Holding reports whether any event is still only in memory.
 func (w *Writer) Holding() bool { return len(w.events) > 0 }
 
@@ -159,8 +174,7 @@ func (w *Writer) store(events, waveforms int) error {
 	safeBytes, err := w.commit(events, waveforms)
 	if err != nil {
 		w.spendReserve()
-		// A checkpoint lets the next transaction reuse the log's room from its start.
-		_, _ = w.db.Exec(`PRAGMA wal_checkpoint(PASSIVE)`)
+		w.checkpoint()
 		if !w.full || waveforms == 0 {
 			safeBytes, err = w.commit(events, waveforms)
 		}
@@ -190,6 +204,7 @@ func (w *Writer) commit(events, waveforms int) (safeBytes int64, err error) {
 				freed = b.dropOldestSafe()
 			}
 			b.putWaveform(form)
+			w.loggedBytes += len(form.samples)
 		}
 	})
 	return safeBytes, err

@@ -177,6 +177,9 @@ func (m *Monitor) onImpact(hit *impact.Impact, capture *wave.Capture) {
 		m.alarms.Hit(hit, now)
 		m.impacts = append(slices.Clip(m.impacts[max(0, len(m.impacts)-engine.MaxImpacts+1):]), hit)
 		m.store(capture, now)
+		if m.show(); m.config.Journal != nil {
+			m.config.Journal.Tidy()
+		}
 	})
 }
 

@@ -102,7 +102,8 @@ func TestEveryViewerSeesWhatTheRecorderDoes(t *testing.T) {
 		}
 	}
 	_, err := late.Do(engine.Command{})
-	if err == nil || jt.Must(late.Do(engine.Command{Who: "me"})) != "signed by me" || jt.Must(late.Capture(4)).Len() != 64 || late.Identity.Source != "-" {
+	if err == nil || jt.Must(late.Do(engine.Command{Who: "me"})) != "signed by me" ||
+		!reflect.DeepEqual(jt.Must(late.Capture(4)).Volts, jt.Must(r.Capture(4)).Volts) || late.Identity.Source != "-" {
 		t.Error("commands, captures or the identity did not pass")
 	}
 	late.Close()

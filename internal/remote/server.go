@@ -119,10 +119,10 @@ func (v *session) Identify(_ struct{}, identity *Identity) error {
 }
 
 // Capture gives an impact's waveforms.
-func (v *session) Capture(impactID int64, reply *wave.Capture) error {
+func (v *session) Capture(impactID int64, reply *Waveforms) error {
 	capture, err := v.server.recorder.Capture(impactID)
 	if err == nil {
-		*reply = *capture
+		*reply = waveformsOf(capture)
 	}
 	return err
 }

@@ -60,7 +60,11 @@ func (v *Viewer) Changed() <-chan struct{} { return v.changed }
 
 // Capture returns an impact's waveforms.
 func (v *Viewer) Capture(impactID int64) (*wave.Capture, error) {
-	return call[wave.Capture](v.client.Load(), "Capture", impactID, 10*patience)
+	w, err := call[Waveforms](v.client.Load(), "Capture", impactID, 10*patience)
+	if err != nil {
+		return nil, err
+	}
+	return w.capture(), nil
 }
 
 // Do has the recorder carry out a command.
