@@ -155,7 +155,11 @@ func (e *Engine) stampAndEnqueue(c *wave.Capture) {
 func (e *Engine) enqueue(c *wave.Capture) {
 	id := e.triggered.Add(1)
 	var hit *impact.Impact
-	e.queue.add(int64(4*c.Len()*len(c.Volts)), func() {
+	bytes := int64(4 * c.Len() * len(c.Volts))
+	if !e.format.Live {
+		bytes *= 4 // a file loses nothing by waiting, so it gets less of the queue
+	}
+	e.queue.add(bytes, func() {
 		hit = analyzeSurely(e.config.Model, c)
 		hit.ID = id
 	}, func() {

@@ -3,6 +3,7 @@ package detect
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"panelwatch/engine/panel"
 	"panelwatch/engine/wave"
@@ -119,6 +120,9 @@ func (d *Detector) Samples(block wave.Block) {
 	for rest := block.Volts; len(rest) > 0; {
 		n := min(len(rest), pieceFrames*d.format.Channels)
 		d.forget()
+		if len(d.volts)+n > cap(d.volts) {
+			d.volts = slices.Grow(d.volts, 2*len(d.volts)+n) // append alone would copy it dozens of times
+		}
 		d.volts = append(d.volts, rest[:n]...)
 		rest = rest[n:]
 		d.advance()

@@ -167,7 +167,7 @@ func linkNotes(note func(string)) func(wave.Link) {
 		case link.State == wave.NoData:
 			note("NO DATA: " + link.Cause)
 		case link.State == wave.Waiting:
-			note(cmp.Or(link.Cause, "waiting for data"))
+			note("waiting for data")
 		default:
 			note("data is arriving")
 		}
