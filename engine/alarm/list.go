@@ -58,6 +58,9 @@ func (l *List) Fault(kind Kind, subject, text string, now time.Time) {
 	case !a.Active:
 		a.Active, a.Text = true, text
 		l.announce(Updated, *a, nil, now)
+	case kind == NoData && a.Text != text: // its cause holds the remedy; other texts hold figures that drift
+		a.Text = text
+		l.emit(Event{Change: Updated, Alarm: new(*a)}, now)
 	}
 }
 

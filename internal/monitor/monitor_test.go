@@ -262,4 +262,13 @@ func TestASourceThatFailsShowsNoData(t *testing.T) {
 	if link := r.Snapshot().Link; link.State != wave.NoData {
 		t.Errorf("%+v", link)
 	}
+
+	r.close()
+	r = resume(t, r.journal.Path(), time.Minute)
+	r.report(wave.Waiting, 0)
+	r.report(wave.NoData, 0)
+	r.wantAlarms("No data: no data")
+	if rings := r.Snapshot().Alarms.Rings; rings != 0 {
+		t.Errorf("it rang %d times more after a restart", rings)
+	}
 }

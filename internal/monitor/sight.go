@@ -40,8 +40,9 @@ func (m *Monitor) begin(now time.Time) {
 	if j == nil || j.Previous == nil {
 		return
 	}
-	// What is still wrong will be reported afresh.
-	m.clearFaults(func(alarm.Alarm) bool { return true }, now)
+	// What is still wrong will be reported afresh. Only data clears the want of it,
+	// so that a service that keeps restarting on a missing port rings once.
+	m.clearFaults(func(a alarm.Alarm) bool { return !m.config.Live || a.Kind != alarm.NoData || a.Subject != subjectSource }, now)
 	wasLive := sources.IsLive(j.Previous.Source)
 	if wasLive && !journal.SaysNotRunning(m.alarms.Blind) {
 		m.alarms.BeginBlind(journal.NotRunning, j.Previous.Until, now)
@@ -124,7 +125,8 @@ func (m *Monitor) judgeSight(now time.Time) {
 		m.alarms.EndBlind(now, now)
 	}
 	s.since = time.Time{}
-	silent := cmp.Or(s.noData, s.deaf)
-	m.setFault(alarm.NoData, subjectSource, silent != "", "No data: "+silent, now)
+	if silent := cmp.Or(s.noData, s.deaf); silent != "" || !s.heard.IsZero() {
+		m.setFault(alarm.NoData, subjectSource, silent != "", "No data: "+silent, now)
+	}
 	m.setFault(alarm.NoData, subjectLoss, s.loss != "", "Gaps in the data: "+s.loss, now)
 }
