@@ -80,7 +80,7 @@ func fitBaseline(places []Place, p *panel.Panel) Baseline {
 	var best Baseline
 	least := math.Inf(1)
 	for _, length := range []float64{0.15, 0.3, 0.6} {
-		for _, noise := range []float64{0.003, 0.03, 0.3} {
+		for _, noise := range []float64{0.003, 0.03, 0.2} {
 			levels.Baseline = condition(places, length*math.Sqrt(p.WidthMM*p.HeightMM), noise)
 			var loss float64
 			for place := range places {

@@ -33,6 +33,30 @@ func crossCheck(samples []sample, p *panel.Panel) crossChecked {
 	return c
 }
 
+// logMasses returns how much heavier than the typical one each sample's
+// impactor seems. What a whole place shares counts only as far as the spread
+// within places makes chance a likely cause; the rest is the plate's doing.
+func (c crossChecked) logMasses(samples []sample, bySize bands) []float64 {
+	own, shared := make([]float64, len(samples)), make([]float64, len(c.Places))
+	for i, s := range samples {
+		own[i] = floats.Dot(c.misses[i][:], bySize[:]) / (floats.Dot(bySize[:], bySize[:]) + tiny)
+		shared[s.place] += own[i] / float64(c.Places[s.place].Hits)
+	}
+	var within, between float64
+	for i, s := range samples {
+		own[i] -= shared[s.place]
+		within += own[i] * own[i] / float64(max(len(samples)-len(c.Places), 1))
+	}
+	for place, v := range shared {
+		between += (v*v - within/float64(c.Places[place].Hits)) / float64(len(shared))
+	}
+	for i, s := range samples {
+		chance := within / float64(c.Places[s.place].Hits)
+		own[i] += shared[s.place] * chance / (chance + max(between, 0) + tiny)
+	}
+	return own
+}
+
 // check is how one reference's energy comes out at a place left out.
 type check struct{ logError, sigma, misfit float64 }
 
@@ -41,12 +65,13 @@ func (e *Estimator) learnPlaces(samples []sample, p *panel.Panel) []check {
 	bySize, byTip := e.Library.slope(heavier), e.Library.slope(softer)
 
 	// Places struck with different masses would differ for that alone, so each sample's mass is taken out.
-	c, logMasses := crossCheck(samples, p), make([]float64, len(samples))
+	c := crossCheck(samples, p)
+	var logMasses []float64
 	for range 2 {
-		for i, miss := range c.misses {
-			logMasses[i] = floats.Dot(miss[:], bySize[:]) / (floats.Dot(bySize[:], bySize[:]) + tiny)
+		logMasses = c.logMasses(samples, bySize)
+		for i, logMass := range logMasses {
 			samples[i].own = bands{}
-			samples[i].own.add(logMasses[i], bySize)
+			samples[i].own.add(logMass, bySize)
 		}
 		c = crossCheck(samples, p)
 	}
@@ -62,6 +87,7 @@ func (e *Estimator) learnPlaces(samples []sample, p *panel.Panel) []check {
 		e.Between.along(1/c.doubts[place]/float64(len(c.Places)), miss)
 	}
 	e.Within.loosen(len(samples))
+	between := e.Between
 	e.Between.loosen(len(c.Places))
 	// An impactor a little heavier or softer must not bias the level, even if no reference was.
 	const slack, bandSigma = 0.1, 0.02
@@ -73,7 +99,11 @@ func (e *Estimator) learnPlaces(samples []sample, p *panel.Panel) []check {
 	for i, s := range samples {
 		_, noise := s.levels(nil)
 		scatter := e.Within
-		scatter.add(c.doubts[s.place], &e.Between)
+		// The scatter must not have seen this place either.
+		others, n := between, float64(len(c.Places))
+		others.along(-1/c.doubts[s.place]/n, c.placeMisses[s.place])
+		others.loosen(len(c.Places))
+		scatter.add(c.doubts[s.place]*n/max(n-1, 1), &others)
 		scatter.apart(noise)
 		level, variance, misfit := scatter.match(c.misses[i])
 		checks[i] = check{2 * level, 2 * math.Sqrt(variance), misfit}
@@ -81,13 +111,22 @@ func (e *Estimator) learnPlaces(samples []sample, p *panel.Panel) []check {
 	return checks
 }
 
-// dropDisagreeing leaves out references that are far louder or quieter than their labels.
+// dropDisagreeing leaves out references that are far louder or quieter than
+// their labels. A place may truly differ from its neighbours, so it takes much
+// more to condemn a hit that has no others beside it.
 func (e *Estimator) dropDisagreeing(samples []sample, checks []check) []sample {
-	off := make([]float64, len(samples))
-	for i, c := range checks {
-		off[i] = math.Abs(c.logError)
+	const amongRepeats, alone = 1.6, 8 // ratios of energy
+	byPlace := make([][]float64, len(e.Baseline.Places))
+	for i, s := range samples {
+		byPlace[s.place] = append(byPlace[s.place], checks[i].logError)
 	}
-	limit := max(8*dsp.Median(off), math.Log(1.6))
+	off := make([]float64, len(samples)) // as a share of what is allowed
+	for i, s := range samples {
+		if off[i] = math.Abs(checks[i].logError) / math.Log(alone); len(byPlace[s.place]) >= 3 {
+			off[i] = math.Abs(checks[i].logError-dsp.Median(byPlace[s.place])) / math.Log(amongRepeats)
+		}
+	}
+	limit := max(8*dsp.Median(off), 1)
 	var agreeing []sample
 	for i, s := range samples {
 		if off[i] > limit {
@@ -105,9 +144,7 @@ func (e *Estimator) calibrate(checks []check) {
 	for _, c := range checks {
 		errors, scores, misfits = append(errors, math.Abs(math.Expm1(c.logError))), append(scores, math.Abs(c.logError)/c.sigma), append(misfits, c.misfit)
 	}
-	// The scatter was fitted to these same places, which flatters few of them.
-	few := 1 + 4/float64(len(e.Baseline.Places))
 	e.MedianError = dsp.Median(errors)
-	e.Widen = few * max(dsp.Quantile(scores, 0.95)/z95, 0.5)
-	e.MisfitLimit = few * max(dsp.Quantile(misfits, 0.99), 2*bandCount)
+	e.Widen = max(dsp.Quantile(scores, 0.95)/z95, 1)
+	e.MisfitLimit = max(dsp.Quantile(misfits, 0.99), 2*bandCount)
 }

@@ -45,6 +45,9 @@ type estimate struct {
 
 func (e *Estimator) estimate(c *wave.Capture, at *panel.Estimate, usable []bool) estimate {
 	s := newSpectrum(c, e.WindowS)
+	if at != nil {
+		s.heardFrom(e.Panel, at.Point, e.Spreading)
+	}
 	usable = e.withoutWeak(s, at, usable)
 	est := e.weigh(e.compare(s, at, usable))
 	if whole := unclipped(c, usable); whole != nil {
@@ -75,9 +78,9 @@ func (e *Estimator) estimate(c *wave.Capture, at *panel.Estimate, usable []bool)
 func (e *Estimator) nearEdge(at panel.Point) float64 {
 	least := 1.0
 	for _, place := range e.Baseline.Places {
-		least = min(least, e.Library.openness(place.At))
+		least = min(least, openness(e.Panel, place.At))
 	}
-	return max(math.Log(least/max(e.Library.openness(at), 1e-4))/2, 0)
+	return max(math.Log(least/max(openness(e.Panel, at), 1e-4))/2, 0)
 }
 
 // unclipped returns the usable sensors that did not clip, or nil if that is all or too few of them.

@@ -21,16 +21,18 @@ import (
 
 // Estimator is what labelled references teach. It is safe for concurrent use.
 type Estimator struct {
+	Panel       *panel.Panel
 	Scale       Scale
 	Joules      bool    // false if the references had only classes, so that energies are relative
 	ModalMassKG float64 // the surrogate's unit of mass; 0 without references of known mass
 	WindowS     float64
 
-	Baseline Baseline
-	Within   Scatter // of hits at one place: their mass, temperature and aim
-	Between  Scatter // of a place about what the others predict, for a unit of the baseline's doubt
-	Noise    bands   // the variance that noise adds to a typical reference's levels
-	Library  *Library
+	Spreading bands // the power of the distance by which each band falls off
+	Baseline  Baseline
+	Within    Scatter // of hits at one place: their mass, temperature and aim
+	Between   Scatter // of a place about what the others predict, for a unit of the baseline's doubt
+	Noise     bands   // the variance that noise adds to a typical reference's levels
+	Library   *Library
 
 	Widen       float64 // what intervals must be stretched by to hold the references
 	MisfitLimit float64 // the χ² beyond which a hit is unlike the references
@@ -56,7 +58,7 @@ type sample struct {
 // It returns nil if there are none.
 func Fit(ctx context.Context, p *panel.Panel, references []impact.Reference) (*Estimator, error) {
 	references = slices.DeleteFunc(slices.Clone(references), func(r impact.Reference) bool { return r.Capture == nil })
-	e := &Estimator{Joules: slices.ContainsFunc(references, func(r impact.Reference) bool { return r.NormalJ() > 0 })}
+	e := &Estimator{Panel: p, Joules: slices.ContainsFunc(references, func(r impact.Reference) bool { return r.NormalJ() > 0 })}
 	references = slices.DeleteFunc(references, func(r impact.Reference) bool {
 		return e.Joules && !(r.NormalJ() > 0) || !e.Joules && !slices.Contains(impact.Graded, r.Class)
 	})
@@ -83,6 +85,10 @@ func Fit(ctx context.Context, p *panel.Panel, references []impact.Reference) (*E
 	samples := keep(all, func(s sample) bool { return !s.capture.IsClipped() && s.heardSteps >= enoughSteps })
 	if e.learnImpactors(ctx, samples, p); ctx.Err() != nil {
 		return nil, ctx.Err()
+	}
+	e.Spreading = fitSpreading(samples, p)
+	for _, s := range all {
+		s.heardFrom(p, s.label.At, e.Spreading)
 	}
 	checks := e.learnPlaces(samples, p)
 	if agreeing := e.dropDisagreeing(samples, checks); len(agreeing) < len(samples) {

@@ -29,18 +29,17 @@ func (i Impactor) dwell() float64 { return hardestDwell * math.Exp(i.Dwell*gridS
 
 // Library is what every impactor would do to the panel, at a typical place.
 type Library struct {
-	Blows             [masses][dwells]Blow
-	WidthMM, HeightMM float64
-	LowestOmega       float64  // the plate's first resonance, in radians a step
-	Reference         Impactor // the one most like the references'
-	Lighter           float64  // the log mass of the lighter references, less Reference's
+	Blows       [masses][dwells]Blow
+	LowestOmega float64  // the plate's first resonance, in radians a step
+	Reference   Impactor // the one most like the references'
+	Lighter     float64  // the log mass of the lighter references, less Reference's
 }
 
 // newLibrary strikes the surrogate at an inner, a middling and an outer place, and takes the mean.
 func newLibrary(ctx context.Context, p *panel.Panel, lowestOmega float64, places []Place) *Library {
-	l := &Library{WidthMM: p.WidthMM, HeightMM: p.HeightMM, LowestOmega: lowestOmega}
+	l := &Library{LowestOmega: lowestOmega}
 	places = slices.Clone(places)
-	slices.SortStableFunc(places, func(a, b Place) int { return cmp.Compare(l.openness(a.At), l.openness(b.At)) })
+	slices.SortStableFunc(places, func(a, b Place) int { return cmp.Compare(openness(p, a.At), openness(p, b.At)) })
 	n := len(places)
 	plates := parallel.Map(ctx, []Place{places[n/6], places[n/2], places[5*n/6]}, func(place Place) *surrogate {
 		// Off the lines of symmetry, where a grid lies and half the modes stand still.
@@ -64,8 +63,8 @@ func newLibrary(ctx context.Context, p *panel.Panel, lowestOmega float64, places
 }
 
 // openness is 1 in the middle of the plate and 0 on its edges and beyond.
-func (l *Library) openness(at panel.Point) float64 {
-	return shape2(min(max(at.XMM/l.WidthMM, 0), 1), min(max(at.YMM/l.HeightMM, 0), 1))
+func openness(p *panel.Panel, at panel.Point) float64 {
+	return shape2(min(max(at.XMM/p.WidthMM, 0), 1), min(max(at.YMM/p.HeightMM, 0), 1))
 }
 
 // recognise sets Reference from the references' log amplitudes, and their variance from noise.

@@ -91,7 +91,20 @@ func (s *surrogate) strike(mass, dwell float64) Blow {
 	for bin, response := range s.response {
 		power[bin] *= response
 	}
-	return Blow{logOf(power.amplitudes()), math.Log(float64(len(force)) / substeps), math.Log(slices.Max(force))}
+	return Blow{logOf(power.amplitudes()), math.Log(float64(len(force)) / substeps), math.Log(peak(force))}
+}
+
+// peak returns the greatest force that lasts: the bands say nothing of briefer spikes.
+func peak(force []float64) (most float64) {
+	const span = 5 * substeps
+	var sum float64
+	for i, f := range force {
+		if sum += f; i >= span {
+			sum -= force[i-span]
+		}
+		most = max(most, sum/span)
+	}
+	return most
 }
 
 // shape2 is the square of the first mode's shape. Higher modes take multiples of u and v.
