@@ -92,9 +92,13 @@ func (in *inspector) note(text string) {
 	}
 }
 
+func (in *inspector) Plug()               {}
 func (in *inspector) Unplug(cause string) { in.note(cause) }
 
 func (in *inspector) Receive(data []byte, from netip.AddrPort) {
+	if len(data) == 0 {
+		return
+	}
 	if in.Bytes == 0 {
 		in.first = time.Now()
 	}

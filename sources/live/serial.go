@@ -22,6 +22,8 @@ const (
 	reopenAfter = 15 * time.Second
 )
 
+var errSilent = errors.New("the port is silent")
+
 type serialPort struct {
 	serial.Port
 	path   string
@@ -93,7 +95,7 @@ func (p *serialPort) pump(ctx context.Context, put func([]byte, netip.AddrPort))
 		case err != nil:
 			return unplugged(p.path)
 		case time.Since(heard) > reopenAfter && !isPseudoTerminal(p.path):
-			return fmt.Errorf("%s is silent; check that the device is on and sending", p.path)
+			return errSilent
 		}
 	}
 	return ctx.Err()

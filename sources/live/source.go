@@ -44,6 +44,7 @@ type connection interface {
 // listener is told what a link brings. A wire.Receiver is one.
 type listener interface {
 	Receive(data []byte, from netip.AddrPort)
+	Plug()
 	Unplug(cause string)
 	Tick(now time.Time) error
 }
@@ -105,6 +106,7 @@ func (s *Source) read(ctx context.Context, link connection, in *inbox) {
 	put := func(data []byte, from netip.AddrPort) { in.put(data, from, nil) }
 	for err := error(nil); ; link, err = s.connect(true) {
 		if err == nil {
+			put(nil, netip.AddrPort{}) // whatever is wrong from here on, it is not the cable
 			err = link.pump(ctx, put)
 		}
 		if ctx.Err() != nil {
@@ -134,11 +136,13 @@ func (s *Source) decode(ctx context.Context, in *inbox, l listener) error {
 		began, end := time.Now(), ctx.Err()
 		in.take(func(data []byte, r read) {
 			switch {
+			case r.err == nil && r.size == 0 && !r.from.IsValid():
+				l.Plug()
 			case r.err == nil:
 				l.Receive(data, r.from)
 			case s.Address.Link == wire.Pipe:
 				end = r.err
-			default:
+			case !errors.Is(r.err, errSilent): // which the listener knows already
 				l.Unplug(r.err.Error())
 			}
 		})

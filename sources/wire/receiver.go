@@ -49,8 +49,9 @@ func (r *Receiver) Receive(data []byte, from netip.AddrPort) {
 	}
 	if out.Link == Datagrams {
 		who := sender{address: from}
-		if identify, ok := out.format.identify, true; identify != nil {
-			if who.id, ok = identify(data); !ok {
+		if out.format.identify != nil {
+			var ok bool
+			if who.id, ok = out.format.identify(data); !ok {
 				r.senders.strayAt, r.senders.stray = out.now, from
 				return
 			}
@@ -63,8 +64,8 @@ func (r *Receiver) Receive(data []byte, from netip.AddrPort) {
 }
 
 func (r *Receiver) decode(data []byte) {
-	if r.out.now-r.lastBytes >= noDataAfter || r.unplugged != "" {
-		r.firstBytes, r.unplugged = r.out.now, ""
+	if r.out.now-r.lastBytes >= noDataAfter {
+		r.firstBytes = r.out.now
 	}
 	r.lastBytes, r.settled = r.out.now, false
 	if !r.out.format.counted {
@@ -101,6 +102,13 @@ func (r *Receiver) Tick(now time.Time) error {
 	}
 	r.report()
 	return out.err
+}
+
+// Plug says that the link is open. Only data can show that it works.
+func (r *Receiver) Plug() {
+	if r.unplugged != "" {
+		r.unplugged, r.lastBytes = "", -firstWait
+	}
 }
 
 // Unplug says that the link is down, and why.

@@ -34,7 +34,7 @@ type textDecoder struct {
 
 func (d *textDecoder) decode(data []byte) {
 	// Some devices send a line a datagram, and no line ends.
-	if d.out.Link == Datagrams && len(d.part) == 0 && bytes.IndexAny(data, "\r\n") < 0 {
+	if d.out.Link == Datagrams && len(d.part) == 0 && !bytes.ContainsAny(data, "\r\n") {
 		d.take(data)
 		return
 	}

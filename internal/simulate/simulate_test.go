@@ -1,0 +1,99 @@
+package simulate
+
+import (
+	"bytes"
+	"math"
+	"net/netip"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"panelwatch/engine/detect"
+	"panelwatch/engine/panel"
+	"panelwatch/engine/wave"
+	"panelwatch/internal/campaign"
+	"panelwatch/sources"
+	"panelwatch/sources/live"
+	"panelwatch/sources/plate"
+	"panelwatch/sources/wire"
+	"panelwatch/sources/wire/wiretest"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func newScene() Scene {
+	return Scene{Rig: NewRig(panel.Layout(300, 200, 4), 48e3), Hits: 3, EveryS: 0.5, Seed: 1}
+}
+
+// wantHits checks that the trigger finds the scene's hits, and no others, in some runs of samples.
+func wantHits(t *testing.T, scene Scene, format wave.Format, runs []wave.Block) {
+	t.Helper()
+	var times []float64
+	d := detect.New(scene.Rig.Panel, detect.Settings{}, format, func(c *wave.Capture) { times = append(times, c.TimeS(float64(c.Trigger))) })
+	for _, run := range runs {
+		d.Samples(run)
+		d.Break()
+	}
+	if !slices.EqualFunc(times, slices.Collect(scene.Events()), func(timeS float64, e plate.Event) bool { return math.Abs(timeS-e.TimeS) < 0.003 }) {
+		t.Errorf("hits were found at %v s", times)
+	}
+}
+
+func TestACampaignLoadsWithThePanelsOwnWiring(t *testing.T) {
+	scene, folder := newScene(), t.TempDir()
+	first := &scene.Rig.Panel.Sensors[0]
+	first.Channel, first.Gain, first.Polarity = "6", 2, -1
+	check(t, WriteCampaign(t.Context(), folder, scene, 2, 2))
+
+	p := must(panel.Load(filepath.Join(folder, "panel.toml")))
+	for name, want := range map[string]int{"ref.csv": 12, "test.csv": 3} {
+		if c := must(campaign.Load(t.Context(), filepath.Join(folder, name), p, nil)); len(c.References) != want {
+			t.Errorf("%s has %d usable hits, want %d", name, len(c.References), want)
+		}
+	}
+	recording, direct := must(sources.Load(filepath.Join(folder, "stream.wav"), p)), &wiretest.Sink{}
+	wantHits(t, scene, recording.Format, []wave.Block{{Volts: recording.Volts}})
+	check(t, scene.Stream().Run(t.Context(), direct))
+	if !slices.EqualFunc(recording.Volts, direct.Heard().Volts(), func(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-3 }) {
+		t.Error("the wiring was not undone")
+	}
+	if err := WriteCampaign(t.Context(), folder, scene, 2, 2); err == nil || WriteRecording(t.Context(), filepath.Join(folder, "stream.wav"), scene) == nil {
+		t.Error("files were overwritten")
+	}
+}
+
+func TestBurstsCarryEveryHitInAFractionOfTheBytes(t *testing.T) {
+	scene, settings := newScene(), must(must(live.ParseAddress("-?format=framed")).Settings())
+	settings.FullScaleVolts = scene.Rig.Panel.FullScaleVolts
+	var sizes []int
+	for _, bursts := range []bool{false, true} {
+		var sent, truth bytes.Buffer
+		device := Device{Settings: settings, Panel: scene.Rig.Panel, Bursts: bursts, Events: scene.Events(), OnHit: func(e plate.Event) { WriteTruth(&truth, e) }}
+		check(t, device.Send(t.Context(), scene.Stream(), &sent))
+		sink := &wiretest.Sink{}
+		r := must(wire.NewReceiver(settings, sink, time.Now()))
+		r.Receive(sent.Bytes(), netip.AddrPort{})
+		check(t, r.Close())
+		wantHits(t, scene, sink.Heard().Format, sink.Heard().Runs)
+		if sizes = append(sizes, sent.Len()); !strings.HasSuffix(truth.String(), ",0.2,danger\n") {
+			t.Errorf("the truth is %q", &truth)
+		}
+	}
+	if sizes[1] > sizes[0]/10 {
+		t.Errorf("bursts take %d bytes of %d", sizes[1], sizes[0])
+	}
+}
