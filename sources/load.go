@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"panelwatch/engine/panel"
@@ -53,18 +54,20 @@ func (l *loader) Samples(b wave.Block) {
 // same panel, returns it: gain, polarity and channel order are put back.
 func WriteWAV(path string, r wave.Recording, p *panel.Panel) error {
 	raw, channels := Wired(r.Volts, p)
-	return atomicfile.Write(path, files.EncodeWAV(raw, channels, r.RateHz, p.FullScaleVolts))
+	places, _ := wiring(p)
+	var names []string
+	for i, sensor := range p.Sensors {
+		if sensor.Channel != "" && sensor.Channel != strconv.Itoa(places[i]+1) { // it is picked by name
+			names = append(names, make([]string, channels-len(names))...)
+			names[places[i]] = sensor.Channel
+		}
+	}
+	return atomicfile.Write(path, files.EncodeWAV(raw, channels, names, r.RateHz, p.FullScaleVolts))
 }
 
 // Wired returns the sensors' interleaved volts as the panel's converter would see them.
 func Wired(volts []float32, p *panel.Panel) (raw []float32, channels int) {
-	places, channels := make([]int, len(p.Sensors)), len(p.Sensors)
-	for i, sensor := range p.Sensors {
-		places[i] = i
-		if number, err := strconv.Atoi(sensor.Channel); err == nil && number >= 1 && number <= files.MaxChannels {
-			places[i], channels = number-1, max(channels, number)
-		}
-	}
+	places, channels := wiring(p)
 	frames := len(volts) / len(p.Sensors)
 	raw = make([]float32, frames*channels)
 	for i, sensor := range p.Sensors {
@@ -74,4 +77,23 @@ func Wired(volts []float32, p *panel.Panel) (raw []float32, channels int) {
 		}
 	}
 	return raw, channels
+}
+
+// wiring returns each sensor's place among the converter's channels. One that
+// names its channel has no set place, and takes the first that is free.
+func wiring(p *panel.Panel) (places []int, channels int) {
+	places = slices.Repeat([]int{-1}, len(p.Sensors))
+	for i, sensor := range p.Sensors {
+		if number, err := strconv.Atoi(cmp.Or(sensor.Channel, strconv.Itoa(i+1))); err == nil && number >= 1 && number <= files.MaxChannels {
+			places[i] = number - 1
+		}
+	}
+	for i := range places {
+		for free := 0; places[i] < 0; free++ {
+			if !slices.Contains(places, free) {
+				places[i] = free
+			}
+		}
+	}
+	return places, slices.Max(places) + 1
 }

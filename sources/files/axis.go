@@ -168,10 +168,9 @@ func measureRamp(s *series, named bool) (r ramp, err error) {
 		pending = jump{}
 	}
 	var lastRow int64
-	r.whole = true
 	err = eachChange(s, func(row, held int64, from, to float64) bool {
 		if r.changes == 0 {
-			r.first, r.rows = from, held-row
+			r.first, r.rows, r.whole = from, held-row, from == math.Trunc(from)
 		}
 		if pending.jump != 0 {
 			settle(held)

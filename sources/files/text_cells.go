@@ -44,6 +44,10 @@ func isNumber(cell []byte) bool {
 	return ok
 }
 
+func isComment(cell []byte) bool {
+	return len(cell) > 0 && cell[0] == '#' && !isValue(string(cell)) && !spreadsheetError.Match(cell)
+}
+
 // isValue reports whether a cell may stand in a column of numbers, and is not empty.
 func isValue(cell string) bool {
 	_, isSample := cellValue([]byte(cell))
@@ -97,7 +101,8 @@ var (
 	// assignment is a setting in one cell, such as "#Sample rate: 1e+08Hz".
 	assignment = regexp.MustCompile(`^([^:=]+)[:=]\s*(.+)$`)
 	// accountants is a negative number as in (1.5) or 1.5-, which is refused and not taken for text.
-	accountants = regexp.MustCompile(`^(\([\d.,]+\)|[\d.,]+-)$`)
+	accountants      = regexp.MustCompile(`^(\([\d.,]+\)|[\d.,]+-)$`)
+	spreadsheetError = regexp.MustCompile(`^#[A-Z/0]+[!?]$`)
 	// thousands is a number whose marks may group its digits.
 	thousands = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}[.,]\d{3}$`)
 

@@ -152,7 +152,8 @@ func (h *head) firstData(shape string, places []int) int {
 	for first > 0 && h.leadsInto(first-1, places) {
 		first--
 	}
-	if first+1 < len(h.rows) && isNumbering(h.rows[first], places) && !isNumbering(h.rows[first+1], places) {
+	headed := first > 0 && len(h.shapes[first-1]) >= len(shape)
+	if !headed && first+1 < len(h.rows) && isNumbering(h.rows[first], places) && !isNumbering(h.rows[first+1], places) {
 		first++
 	}
 	return first
@@ -179,7 +180,7 @@ func (h *head) leadsInto(row int, places []int) bool {
 	case texts >= values:
 		return false
 	case !isValue(start): // a setting for each channel starts with a word
-		return fractions > 1 && (start == "" || start[0] == '#' && strings.ContainsAny(start, "!?") || strings.ContainsFunc(start, unicode.IsDigit))
+		return fractions > 1 && (start == "" || spreadsheetError.MatchString(start) || strings.ContainsFunc(start, unicode.IsDigit))
 	case values == 1: // a time with no samples yet, or a title that is a number
 		return !strings.Contains(h.shapes[row], "t") && (fractions > 0 || !strings.ContainsAny(cellAt(h.rows[row+1], places[0]), ".,eE"))
 	}

@@ -28,6 +28,7 @@ func openWAV(f *File) error {
 	}
 	order := byteOrder(string(head[:4]) == "RIFX")
 	var encoding pcm.Encoding
+	var tags []byte
 	dataAt, dataSize, longSize := int64(0), int64(0), int64(0)
 	for at := int64(12); dataAt == 0 || f.Channels == nil; {
 		chunk := readUpTo(f.data, at, 8+40)
@@ -45,6 +46,8 @@ func openWAV(f *File) error {
 			if encoding, err = readWAVFormat(f, at, body[:min(size, int64(len(body)))], order); err != nil {
 				return err
 			}
+		case "iXML":
+			tags = readUpTo(f.data, at+8, min(size, 1<<20))
 		case "data":
 			if size == wavUnknownSize && longSize > 0 {
 				size = longSize
@@ -58,6 +61,7 @@ func openWAV(f *File) error {
 		}
 	}
 
+	nameTracks(f.Channels, tags)
 	frames := wavDataSize(f, dataAt, dataSize, order) / int64(len(f.Channels)*encoding.Bytes)
 	for i := range f.Channels {
 		f.Channels[i].Samples = frames

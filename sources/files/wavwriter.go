@@ -16,7 +16,8 @@ type WAVWriter struct {
 	rateHz    float64
 	encoding  pcm.Encoding
 	fullScale float32
-	written   int64 // bytes of samples; negative until the header is out
+	written   int64  // bytes of samples; negative until the header is out
+	tags      []byte // chunks that precede the samples
 	scaled    []float32
 	buffer    []byte
 }
@@ -61,17 +62,17 @@ func (w *WAVWriter) Close() error {
 	return err
 }
 
-// EncodeWAV returns a whole float WAV file, whose samples are fractions of fullScaleVolts.
-func EncodeWAV(volts []float32, channels int, rateHz, fullScaleVolts float64) []byte {
+// EncodeWAV returns a whole float WAV file, whose samples are fractions of fullScaleVolts. Names may be nil.
+func EncodeWAV(volts []float32, channels int, names []string, rateHz, fullScaleVolts float64) []byte {
 	w := NewWAVWriter(io.Discard, channels, rateHz, pcm.F32LE, fullScaleVolts)
-	w.written = 0
+	w.written, w.tags = 0, ixmlChunk(names)
 	_ = w.Write(volts) // io.Discard cannot fail
 	return append(w.header(w.written), w.buffer...)
 }
 
 // header returns all that precedes size bytes of samples; size is negative if not known.
 func (w *WAVWriter) header(size int64) []byte {
-	const headerBytes = 80
+	headerBytes := int64(80 + len(w.tags))
 	riff, spare, riffSize, dataSize := "RIFF", "JUNK", uint32(size+headerBytes-8), uint32(size)
 	if size < 0 || size > math.MaxUint32-headerBytes {
 		riffSize, dataSize = wavUnknownSize, wavUnknownSize
@@ -86,7 +87,7 @@ func (w *WAVWriter) header(size int64) []byte {
 	}
 	return pack(binary.LittleEndian, riff, riffSize, "WAVE", spare, uint32(28), long, uint32(0),
 		"fmt ", uint32(16), tag, uint16(w.channels), rate, rate*uint32(frameBytes), uint16(frameBytes), uint16(8*w.encoding.Bytes),
-		"data", dataSize)
+		w.tags, "data", dataSize)
 }
 
 // pack lays strings and fixed-size values end to end.

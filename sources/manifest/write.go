@@ -85,7 +85,13 @@ func (r Row) cells(folder string) map[string]string {
 	if file = filepath.ToSlash(file); strings.IndexAny(file, "=+-@#") == 0 {
 		file = "./" + file // or it would be a formula to a spreadsheet, or a comment
 	}
-	number := func(value float64) string { return strconv.FormatFloat(value, 'g', 10, 64) }
+	number := func(value float64) string {
+		text := strconv.FormatFloat(value, 'g', 10, 64)
+		if grouped.MatchString(text) {
+			text += "0" // or among decimal commas it could be thousands
+		}
+		return text
+	}
 	cells := map[string]string{"file": file, "x_mm": number(r.Label.At.XMM), "y_mm": number(r.Label.At.YMM), "class": string(r.Label.Class)}
 	for column, value := range map[string]float64{"energy_j": r.Label.EnergyJ, "angle_deg": r.Label.AngleDeg, "mass_kg": r.Label.MassKG} {
 		if value != 0 {
