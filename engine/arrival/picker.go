@@ -53,7 +53,7 @@ func (s *Signal) Pick(p Picker) []float64 {
 		if s.LeftOut[j] != "" {
 			continue
 		}
-		band := s.Band(j, min(p.HighPass*s.BandHz, s.RateHz/4), 6*s.BandHz)
+		band := s.Band(j, min(p.HighPass*s.BandHz, s.RateHz/4), 12*s.BandHz)
 		noise, _ := s.levels(band)
 		envelope := make([]float64, len(band))
 		for i, v := range band {

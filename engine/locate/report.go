@@ -2,6 +2,7 @@ package locate
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
@@ -42,6 +43,16 @@ func (t *training) describe(r *Report) {
 	errors := t.errorsMM(t.answer)
 	r.Used, r.BIMAErrorMM = len(t.examples), t.errorMM(opinions.byPaper)
 	r.MeanErrorMM, r.P90ErrorMM = stat.Mean(errors, nil), dsp.Quantile(errors, 0.9)
+	// Places that fit by their symmetry prove little. The ellipses allow for that, so they bound the figures.
+	var radiiMM []float64
+	for _, trial := range t.sampled() {
+		if answer := t.answer(trial.opinions); answer != nil {
+			radiiMM = append(radiiMM, math.Sqrt(answer.Cov.XX+answer.Cov.YY))
+		}
+	}
+	if claimedMM := dsp.Median(radiiMM); claimedMM > 2*r.MeanErrorMM {
+		r.MeanErrorMM, r.P90ErrorMM = claimedMM, max(r.P90ErrorMM, 2*claimedMM)
+	}
 	switch {
 	case t.Trust.PaperBest:
 		r.Method = ByBIMA

@@ -52,7 +52,7 @@ func fitScale(misses []gauss.Normal, floorMM float64) Scale {
 	}
 	measure(best)
 	// The quantile of a few misses is unsteady, so it may only widen what the likelihood gave.
-	// It has a margin, since hits in service vary more than references do.
-	widen := max(dsp.Quantile(distances, 0.92)/panel.ChiSquared90, 1)
+	// Both have a margin, since hits in service vary more than references do.
+	widen := max(dsp.Quantile(distances, 0.92)/panel.ChiSquared90, 1.1)
 	return Scale{widen * best.Times, widen * best.PlusMM2}
 }

@@ -116,7 +116,7 @@ func (t *training) fitMap() (err error) {
 	case inOneLine(t.Places):
 		return errors.New("the references all lie along one line; tap a grid that covers the panel both ways")
 	}
-	if t.Map, err = travel.Fit(t.Panel, examples); err != nil {
+	if t.Map, err = travel.Fit(t.Panel, examples, t.BandHz); err != nil {
 		return err
 	}
 	t.folds, t.trials = t.makeFolds(), make([]trial, len(t.examples))
@@ -154,8 +154,9 @@ func (t *training) dropMislabelled(report *Report) error {
 	return t.fitMap()
 }
 
-// fitPaper fits BIMA on whichever of the paper's pickers serves it best.
+// fitPaper fits BIMA on the first of the paper's pickers, or on one that serves it clearly better.
 func (t *training) fitPaper() (err error) {
+	const clearly = 0.7 // a few left-out places rank pickers mostly by chance
 	least := math.Inf(1)
 	for k := range t.examples[0].picks {
 		if p := arrival.Pickers[k]; p.AIC || p.Level != arrival.PaperLevel {
@@ -174,7 +175,7 @@ func (t *training) fitPaper() (err error) {
 			return func(i int, trial *trial) { trial.Paper = l.askPaper(t.examples[i].hit, trial.Mapped) }
 		})
 		if errorMM := rival.errorMM(opinions.byPaper); errorMM < least {
-			least, t.Picker, t.Paper, t.trials = errorMM, k, model, rival.trials
+			least, t.Picker, t.Paper, t.trials = clearly*errorMM, k, model, rival.trials
 		}
 	}
 	if t.Paper != nil {

@@ -21,7 +21,8 @@ type Example struct {
 }
 
 // Fit learns a map, with the pickers that follow the geometry best.
-func Fit(p *panel.Panel, examples []Example) (*Map, error) {
+// bandHz is the band that they picked at, or 0 for a table of arrival times.
+func Fit(p *panel.Panel, examples []Example, bandHz float64) (*Map, error) {
 	const mostTerms, worseBy, sample = 5, 2.5, 100
 	const pickNoise = 0.2 // picks jump from one cycle to the next, which no smooth field follows
 	m := newMap(p)
@@ -58,12 +59,23 @@ func Fit(p *panel.Panel, examples []Example) (*Map, error) {
 		}
 		f = m.Data.Condition()
 	}
-	f = m.Data.Distinct().Condition()
-	floorMM := m.diagonalMM() / 2000 // no hit is placed or timed better than this
-	for k := range m.Terms {
-		m.Terms[k].VarianceMM2 = f.Scales[k]*m.usualVariance() + floorMM*floorMM
-	}
+	m.fitVariances(bandHz)
 	return m, nil
+}
+
+// fitVariances sizes each picker's error. A few symmetric places fit any model,
+// so the references' word is weighed against the hundredth of a wavelength that is usual.
+func (m *Map) fitVariances(bandHz float64) {
+	const fitted, usualWorth = 2 + field.Harmonics, 6 // in arrivals
+	f := m.Data.Distinct().Condition()
+	worth := float64(max(len(f.Places)*(len(f.Sensors)-1)-fitted, 0))
+	for k, term := range m.Terms {
+		usualMM := m.diagonalMM() / 200
+		if bandHz > 0 {
+			usualMM = 1e6 / bandHz / term.SlownessUSPerMM / 100
+		}
+		m.Terms[k].VarianceMM2 = (worth*f.Scales[k]*m.usualVariance() + usualWorth*usualMM*usualMM) / (worth + usualWorth)
+	}
 }
 
 // residuals returns what the paths leave of each place's arrivals. Those that
