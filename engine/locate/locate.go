@@ -6,7 +6,6 @@
 package locate
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -32,6 +31,7 @@ type Locator struct {
 	Map   *travel.Map // nil if uncalibrated
 	// Coarse and Fine match waveforms. They are nil where the references do not support that.
 	Coarse, Fine *match.Matcher
+	UsualMisfit  float64 // the median of theirs, at places left out
 	Trust        Trust
 }
 
@@ -51,30 +51,6 @@ func Uncalibrated(p *panel.Panel) *Locator {
 	// With no references, neither the anisotropy nor the pickers' lag is known, and no fit reveals them.
 	errorMM := 0.007 * p.DiagonalMM()
 	return &Locator{Panel: p, Trust: Trust{Map: Scale{Times: 1, PlusMM2: errorMM * errorMM}}}
-}
-
-// octave is how unlike the references a hit is whose spectrum lies elsewhere.
-const octave = math.Ln2
-
-// hit is what the stages work from.
-type hit struct {
-	signal *arrival.Signal // nil for a row of arrival times
-	picks  travel.Picks
-	unlike float64 // the log of the factor between its dominant frequency and the references'
-	// ownBandUS is what the paper picks where a hit's spectrum lies elsewhere. The other stages need the references' band.
-	ownBandUS []float64
-}
-
-// hear picks a capture's arrivals with the pickers wanted.
-func (l *Locator) hear(c *wave.Capture, dominantHz float64, wanted func(picker int) bool) hit {
-	bandHz := cmp.Or(l.BandHz, dominantHz)
-	h := hit{signal: arrival.Prepare(c, l.Panel, bandHz), picks: make(travel.Picks, len(arrival.Pickers)), unlike: math.Abs(math.Log(dominantHz / bandHz))}
-	for k, picker := range arrival.Pickers {
-		if wanted(k) {
-			h.picks[k] = h.signal.Pick(picker)
-		}
-	}
-	return h
 }
 
 // uses reports whether a stage reads a picker's arrivals.
@@ -114,18 +90,11 @@ func (l *Locator) LocateArrivals(arrivalUS []float64) Fix {
 
 func (l *Locator) fix(h hit) Fix {
 	var fix Fix
-	o := opinions{Doubt: h.doubt()}
-	wired := h
-	if l.Map == nil {
-		o.Mapped = travel.LocateByGeometry(l.Panel, h.picks, h.bandHz())
-	} else if o.Mapped = l.Map.Locate(h.picks, h.unlike); o.Mapped != nil && h.unlike < octave {
-		if swap, better := l.Map.FindSwap(h.picks, o.Mapped); swap != nil {
-			fix.Swapped, o.Mapped, h = swap, better, h.swapped(swap[0], swap[1])
-		}
+	o := l.ask(h)
+	if swap, better := l.findSwap(h, o); swap != nil {
+		fix.Swapped, o = swap, better
 	}
-	o.Paper, o.Matched = l.askPaper(h, o.Mapped), l.askMatch(h, o.Mapped)
-
-	fix.Paper, fix.ArrivalUS, fix.LeftOut = o.Paper, wired.picks[l.Picker], wired.leftOut(l.Picker, o.Mapped)
+	fix.Paper, fix.ArrivalUS, fix.LeftOut = o.Paper, h.picks[l.Picker], h.leftOut(l.Picker, o.Mapped)
 	if answer, method := l.Trust.decide(o); method != "" {
 		// Ellipses were sized with every sensor working.
 		working := len(slices.DeleteFunc(slices.Clone(fix.LeftOut), func(why impact.LeftOut) bool { return why != "" }))
@@ -143,6 +112,18 @@ func (l *Locator) fix(h hit) Fix {
 		}
 	}
 	return fix
+}
+
+// ask returns every stage's opinion.
+func (l *Locator) ask(h hit) opinions {
+	o := opinions{Doubt: h.doubt()}
+	if l.Map == nil {
+		o.Mapped = travel.LocateByGeometry(l.Panel, h.picks, h.bandHz())
+	} else {
+		o.Mapped = l.Map.Locate(h.picks, h.unlike)
+	}
+	o.Paper, o.Matched = l.askPaper(h, o.Mapped), l.askMatch(h, o.Mapped)
+	return o
 }
 
 // askPaper runs BIMA without the arrival that the map found wrong.
@@ -177,37 +158,4 @@ func (l *Locator) askMatch(h hit, mapped *travel.Answer) *match.Answer {
 		best = fine
 	}
 	return best
-}
-
-// doubt scales every stage's covariance. A softer hit has less detail, so more
-// of a model's error passes for a shift.
-func (h hit) doubt() float64 { return 1 + 2*h.unlike*h.unlike }
-
-// bandHz returns the band that the hit was heard at, or a usual one for a row of arrival times.
-func (h hit) bandHz() float64 {
-	if h.signal == nil {
-		return 1e4
-	}
-	return h.signal.BandHz
-}
-
-func (h hit) swapped(a, b int) hit {
-	if h.picks = h.picks.Swapped(a, b); h.signal != nil {
-		h.signal = h.signal.Swapped(a, b)
-	}
-	return h
-}
-
-// leftOut says, for each sensor, why it played no part.
-func (h hit) leftOut(picker int, mapped *travel.Answer) []impact.LeftOut {
-	leftOut := make([]impact.LeftOut, len(h.picks[picker]))
-	if h.signal != nil {
-		copy(leftOut, h.signal.LeftOut)
-	}
-	for j, us := range h.picks[picker] {
-		if leftOut[j] == "" && (math.IsNaN(us) || mapped != nil && mapped.BadPick == j) {
-			leftOut[j] = impact.BadPick
-		}
-	}
-	return leftOut
 }

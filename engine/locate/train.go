@@ -220,7 +220,7 @@ func (t *training) fitMatch() error {
 	// Left-out places are much farther from the references than real hits are,
 	// which hurts matching most. So it need only come near the map there.
 	if dsp.Median(misfits) < mostMisfit && rival.errorMM(rival.answer) < worseBy*t.errorMM(opinions.byMap) {
-		t.Coarse, t.Fine, t.trials = matchers[0], matchers[1], rival.trials
+		t.Coarse, t.Fine, t.UsualMisfit, t.trials = matchers[0], matchers[1], dsp.Median(misfits), rival.trials
 	}
 	return nil
 }

@@ -17,6 +17,8 @@ type Answer struct {
 	Misfit  float64 // the cost for each arrival; about 0.5 for a hit like the references
 	Sound   bool    // the arrivals are enough to check one another, and agree
 	BadPick int     // the sensor that most pickers left out, or -1
+
+	arrivals float64
 }
 
 // unlikeSpread widens SpeedSpread for a hit unlike the references, whose picks lag more with distance.
@@ -88,6 +90,7 @@ func (m *Map) Locate(picks Picks, unlike float64) *Answer {
 	for i, mode := range modes {
 		a.Cov = a.Cov.Plus(mode.Cov.Plus(gauss.Outer(a.Offset(mode.Mean))).Scaled(math.Exp(logWeights[i] - total)))
 	}
+	a.arrivals = s.arrivals
 	a.Sound = s.arrivals >= leastToSpare && a.Misfit < 2*goodMisfit
 	a.BadPick = s.badPick(panel.PointAt(a.Mean))
 	return a

@@ -20,16 +20,29 @@ func (p Picks) Swapped(a, b int) Picks {
 	return swapped
 }
 
-// FindSwap returns two sensors whose exchange turns a poor answer into a good
-// one, with that answer; or nil.
-func (m *Map) FindSwap(picks Picks, poor *Answer) ([]int, *Answer) {
-	const (
-		decisive = 5 // in cost, which is the log of the odds
-		suspects = 8
-	)
+// Swap is two sensors whose leads may be exchanged, and the answer with them put back.
+type Swap struct {
+	Sensors [2]int
+	*Answer
+}
+
+// Explains reports whether, by the arrivals alone, the swap turns a poor answer into a good one.
+func (s Swap) Explains(poor *Answer) bool {
+	return s.Misfit < goodMisfit && s.Misfit < poor.Misfit-decisive/s.arrivals
+}
+
+// decisive is a fall in cost, which is the log of the odds.
+const decisive = 5
+
+// IsPoor reports whether the arrivals fit badly enough for a swap to explain them.
+func (a *Answer) IsPoor() bool { return a.Misfit*a.arrivals > decisive }
+
+// Swaps returns up to count exchanges under which the arrivals agree, the best first.
+func (m *Map) Swaps(picks Picks, poor *Answer, count int) (swaps []Swap) {
+	const suspects = 8
 	s := m.newSearch(picks, 0)
-	if s.arrivals < leastToSpare || poor.Misfit*s.arrivals < decisive {
-		return nil, nil
+	if s.arrivals < leastToSpare {
+		return nil
 	}
 	e, expected := s.evidence[0], m.expected(panel.PointAt(poor.Mean))
 	l := e.fit(expected)
@@ -61,15 +74,11 @@ func (m *Map) FindSwap(picks Picks, poor *Answer) ([]int, *Answer) {
 		}
 	}
 	slices.SortStableFunc(pairs, func(p, q pair) int { return cmp.Compare(p.squares, q.squares) })
-	var swap []int
-	best := &Answer{Misfit: min(goodMisfit, poor.Misfit-decisive/s.arrivals)}
-	for _, p := range pairs[:min(3, len(pairs))] {
-		if a := m.Locate(picks.Swapped(p.a, p.b), 0); a != nil && a.BadPick < 0 && a.Misfit < best.Misfit {
-			swap, best = []int{p.a, p.b}, a
+	for _, p := range pairs[:min(count, len(pairs))] {
+		if a := m.Locate(picks.Swapped(p.a, p.b), 0); a != nil && a.Sound && a.BadPick < 0 {
+			swaps = append(swaps, Swap{[2]int{p.a, p.b}, a})
 		}
 	}
-	if swap == nil {
-		return nil, nil
-	}
-	return swap, best
+	slices.SortStableFunc(swaps, func(a, b Swap) int { return cmp.Compare(a.Misfit, b.Misfit) })
+	return swaps
 }
