@@ -66,8 +66,16 @@ func (m *Map) Locate(picks Picks, unlike float64) *Answer {
 	if len(s.evidence) == 0 {
 		return nil
 	}
-	const rivals, hopeless = 3, 8
-	dips := m.mesh.dips(s.cost, rivals)
+	// The more sensors there are, the fewer pickers it takes to find the right hollow.
+	const rivals, enoughArrivals = 3, 24
+	few := *s
+	few.evidence = s.evidence[:min(len(s.evidence), max(2, enoughArrivals/int(s.arrivals)))]
+	return s.settle(m.mesh.dips(few.cost, rivals))
+}
+
+// settle descends from some dips, the deepest first, and weighs where they lead.
+func (s *search) settle(dips []dip) *Answer {
+	const hopeless = 8
 	if len(dips) == 0 {
 		return nil
 	}

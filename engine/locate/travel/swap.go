@@ -35,7 +35,7 @@ func (s Swap) Explains(poor *Answer) bool {
 const decisive = 5
 
 // IsPoor reports whether the arrivals fit badly enough for a swap to explain them.
-func (a *Answer) IsPoor() bool { return a.Misfit*a.arrivals > decisive }
+func (a *Answer) IsPoor() bool { return a.Misfit > 2*goodMisfit }
 
 // Swaps returns up to count exchanges under which the arrivals agree, the best first.
 func (m *Map) Swaps(picks Picks, poor *Answer, count int) (swaps []Swap) {
@@ -58,24 +58,26 @@ func (m *Map) Swaps(picks Picks, poor *Answer, count int) (swaps []Swap) {
 
 	// The mesh is coarse, so it only shortlists.
 	type pair struct {
-		a, b    int
-		squares float64
+		a, b int
+		dip
 	}
 	var pairs []pair
 	for i, a := range sensors {
 		for _, b := range sensors[:i] {
 			e.mm[a], e.mm[b] = e.mm[b], e.mm[a]
-			least := math.Inf(1)
-			for _, expected := range m.mesh.expected {
-				least = min(least, e.regress(expected, -1).squares)
+			least := dip{cost: math.Inf(1)}
+			for node, expected := range m.mesh.expected {
+				if cost := e.regress(expected, -1).cost; cost < least.cost {
+					least = dip{m.mesh.nodes[node], cost}
+				}
 			}
 			e.mm[a], e.mm[b] = e.mm[b], e.mm[a]
 			pairs = append(pairs, pair{min(a, b), max(a, b), least})
 		}
 	}
-	slices.SortStableFunc(pairs, func(p, q pair) int { return cmp.Compare(p.squares, q.squares) })
+	slices.SortStableFunc(pairs, func(p, q pair) int { return cmp.Compare(p.cost, q.cost) })
 	for _, p := range pairs[:min(count, len(pairs))] {
-		if a := m.Locate(picks.Swapped(p.a, p.b), 0); a != nil && a.Sound && a.BadPick < 0 {
+		if a := m.newSearch(picks.Swapped(p.a, p.b), 0).settle([]dip{p.dip}); a.Sound && a.BadPick < 0 {
 			swaps = append(swaps, Swap{[2]int{p.a, p.b}, a})
 		}
 	}
