@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"panelwatch/engine/detect"
 	"panelwatch/engine/health"
@@ -205,6 +206,7 @@ func TestTapCheck(t *testing.T) {
 		}
 	}
 	check(-1, "error: a tap check needs a fresh hit")
+	check(strike(m, middle, 1, func(hit *impact.Impact) { hit.At = time.Now().Add(-time.Hour) }), "error: a tap check needs a fresh hit")
 	check(strike(m, middle, 1, nil), "Tap check passed: all 6 sensors")
 	check(strike(m, middle, 0.3, nil), "Tap check FAILED: S3 answers at ")
 	check(strike(m, middle, 4, nil), "Tap check FAILED: S3 answers at ")

@@ -6,9 +6,13 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"panelwatch/engine/impact"
 )
+
+// freshFor is how long a live hit still speaks for the sensors.
+const freshFor = 2 * time.Minute
 
 // TapCheck compares what each sensor made of a recent impact with its state at
 // calibration, and says in one line which have changed.
@@ -17,7 +21,7 @@ func (m *Monitor) TapCheck(impactID int64) (string, error) {
 	switch {
 	case len(m.baseline.Places) == 0:
 		return "", errors.New("a tap check needs the sensors' state at calibration; make a model with 'panelwatch calibrate'")
-	case i < 0:
+	case i < 0 || !m.recent[i].At.IsZero() && time.Since(m.recent[i].At) > freshFor:
 		return "", errors.New("a tap check needs a fresh hit; tap the middle of the panel, then check that hit")
 	case m.recent[i].Has(impact.Clipped) && m.recent[i].logShares == nil:
 		return "", errors.New("that hit clipped, so it cannot check the sensors; tap the middle of the panel more lightly")

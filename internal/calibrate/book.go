@@ -101,6 +101,6 @@ func SaveReference(modelPath string, m *model.Model, c *wave.Capture, at panel.P
 	if err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("Saved as %s, at x %g, y %g mm, and listed in %s. It counts once you run 'panelwatch train' on that manifest, with any other that the model came from.",
+	return fmt.Sprintf("Saved as %s, at x %g, y %g mm, and listed in %s. It counts once you run 'panelwatch train' on that manifest. If the model came from another, add this hit to that one instead.",
 		filepath.Base(file), at.XMM, at.YMM, b.path), nil
 }
