@@ -69,7 +69,9 @@ func (m *mender) apply(b files.Block, pass func(files.Block)) {
 	}
 	frames := len(b.Values) / m.width
 	for from, to := 0, 0; from < frames; from = to + 1 {
-		for to = from; to < frames && !m.allMissing(b.Values[to*m.width:]); to++ {
+		to = from
+		for to < frames && !m.allMissing(b.Values[to*m.width:]) {
+			to++
 		}
 		if part := (files.Block{Start: b.Start + int64(from), Values: b.Values[from*m.width : to*m.width]}); to > from {
 			for c := range m.channels {

@@ -174,8 +174,8 @@ func polynomial(coefficients []float64) func([]float64) {
 	return func(values []float64) {
 		for i, v := range values {
 			sum := 0.0
-			for k := len(coefficients) - 1; k >= 0; k-- {
-				sum = sum*v + coefficients[k]
+			for _, coefficient := range slices.Backward(coefficients) {
+				sum = sum*v + coefficient
 			}
 			values[i] = sum
 		}

@@ -158,11 +158,11 @@ func (r *lvmReader) readRow() error {
 	if len(r.Cells) > len(r.headings) && len(slices.MaxFunc(r.Cells[:len(r.headings)], func(a, b []byte) int { return len(a) - len(b) })) == 0 {
 		return nil // only a comment
 	}
-	err := r.rows.parse(r.Cells)
-	if r.Unended && (err != nil || len(r.Cells) < len(r.headings)) {
+	if r.Unended && (len(r.Cells) < len(r.headings) || !isValue(string(r.Cells[len(r.headings)-1]))) {
 		r.noteCutOff()
 		return nil
-	} else if err != nil {
+	}
+	if err := r.rows.parse(r.Cells); err != nil {
 		return err
 	}
 	// X values may be absent, or start again in each segment.

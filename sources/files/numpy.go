@@ -109,11 +109,12 @@ func (w *workspace) readNPY(name string, data *io.SectionReader) error {
 	var itemBytes int64
 	for _, field := range fields {
 		encoding, bytes := npyEncoding(field[2])
-		if encoding.Valid() {
+		switch {
+		case encoding.Valid():
 			arrays = append(arrays, array{name: field[1], columnMajor: order[1] == "True", data: data, at: at + size + itemBytes, encoding: encoding, class: encoding})
-		} else if strings.Contains(field[2], "U") && bytes <= 256 && shape[1] == "" {
+		case strings.Contains(field[2], "U") && bytes <= 256 && shape[1] == "":
 			w.addText(field[1], strings.ReplaceAll(string(readUpTo(data, at+size+itemBytes, bytes)), "\x00", ""))
-		} else if field[1] != "" || len(fields) == 1 {
+		case field[1] != "" || len(fields) == 1:
 			w.passOver(field[1], fmt.Sprintf("is of type %q", field[2]))
 		}
 		if itemBytes += bytes; bytes == 0 || itemBytes > 1<<20 {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 )
 
 // MaxUnpackedBytes is the most that a compressed or text file may unpack to.
@@ -42,6 +43,9 @@ func (s *store) write(data []byte) (err error) {
 	case s.size > MaxUnpackedBytes:
 		return errTooLarge
 	case s.size <= storeMemoryBytes:
+		if int(s.size) > cap(s.memory) {
+			s.memory = slices.Grow(s.memory, min(3*int(s.size), storeMemoryBytes-len(s.memory))) // append would copy it many more times
+		}
 		s.memory = append(s.memory, data...)
 		return nil
 	case s.disk == nil:
@@ -51,7 +55,8 @@ func (s *store) write(data []byte) (err error) {
 				s.file.closers = append(s.file.closers, func() error { return os.Remove(name) })
 			}
 			s.file.closers = append(s.file.closers, s.disk.Close)
-			data, s.memory = append(s.memory, data...), nil
+			_, err = s.disk.Write(s.memory)
+			s.memory = nil
 		}
 	}
 	if err == nil {

@@ -96,13 +96,13 @@ type surveyor struct {
 }
 
 func (s *surveyor) add(values []float32) {
-	// The sum of squares is NaN or vast if any value is.
-	if len(values) < len(s.low) || !(vek32.Dot(values, values) < LargestValue*LargestValue) {
+	switch {
+	case len(values) < len(s.low), !(vek32.Dot(values, values) < LargestValue*LargestValue): // NaN or vast if any value is
 		s.widen(values)
-	} else if len(values) > len(s.low) {
+	case len(values) > len(s.low):
 		s.fold()
 		s.low, s.high = slices.Clone(values), slices.Clone(values)
-	} else {
+	default:
 		vek32.Minimum_Inplace(s.low, values)
 		vek32.Maximum_Inplace(s.high, values)
 	}

@@ -112,6 +112,7 @@ type column struct {
 	series
 	cell    int  // its place in a row
 	precise bool // it may hold times, which need more digits than samples do
+	rises   bool // in the first rows, as times do
 	inCells bool // its cells carry their unit
 	clock   bool // it holds times of day
 	comma   bool // its decimal mark is a comma, so a point would mark thousands

@@ -50,10 +50,13 @@ func isComment(cell []byte) bool {
 
 // isValue reports whether a cell may stand in a column of numbers, and is not empty.
 func isValue(cell string) bool {
-	_, isSample := cellValue([]byte(cell))
+	if cell == "" || isNumber([]byte(cell)) {
+		return cell != ""
+	}
+	_, isSample := markValue([]byte(cell))
 	_, isTime := timeOfDay([]byte(cell))
 	_, unit := valueWithUnit([]byte(cell))
-	return cell != "" && isSample || isTime || unit != ""
+	return isSample || isTime || unit != ""
 }
 
 // valueWithUnit reads a cell such as 1.5mV in volts, or 20 us in seconds. The unit is empty if it is neither.

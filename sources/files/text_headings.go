@@ -79,13 +79,13 @@ func isUnit(cell string) bool {
 }
 
 func describeColumn(place int, heading, unit string, data [][]string, separator byte) (column, error) {
-	c := column{cell: place, precise: true}
+	c := column{cell: place}
 	c.Name, c.Unit = SplitUnit(heading)
 	if key := table.Key(unit); key != "value" && key != "" && (voltsIn(c.Unit)+secondsIn(c.Unit) == 0 || isUnit(unit)) {
 		c.Unit = cmp.Or(strings.Trim(unit, "()[]"), c.Unit)
 	}
 	var grouped string
-	previous, integers := -LargestValue, false
+	previous, integers, first, falls := -LargestValue, false, LargestValue, false
 	for _, row := range data {
 		cell := cellAt(row, place)
 		value, mark, ok := table.MarkedNumber([]byte(cell))
@@ -105,12 +105,13 @@ func describeColumn(place int, heading, unit string, data [][]string, separator 
 		case !c.comma && !c.point:
 			c.comma, c.point = mark == ',', mark == '.'
 		}
-		c.precise, previous = c.precise && value >= previous, value
+		falls, previous, first = falls || value < previous, value, min(first, value)
 	}
 	if integers && !c.comma && !c.point && strings.Contains(grouped, ",") && separator == ',' {
 		return c, fmt.Errorf("%q in column %d may be thousands or decimals; save it with no thousands mark", grouped, place+1)
 	}
-	c.precise = c.precise || place < 2 || timeName.MatchString(table.Key(c.Name))
+	c.rises = !falls && previous > first
+	c.precise = c.rises || c.clock || place < 2 || timeName.MatchString(table.Key(c.Name))
 	return c, nil
 }
 
@@ -126,25 +127,36 @@ func (l *layout) readSettings(titles, data [][]string) {
 				name, value = match[1], match[2]
 			}
 			l.stated.considerText(name, value, cellAt(row, place+2))
-			// A setting holds for the columns after it, each by its own cell if it has one.
-			for i := range l.columns {
-				c, key := &l.columns[i], table.Key(name)
-				own := value
-				if r < len(titles) && c.cell > place {
-					own = cmp.Or(cellAt(row, c.cell), value)
-				}
-				own = own[strings.IndexByte(own, ':')+1:]
-				isTime := timeName.MatchString(table.Key(c.Name)) || secondsIn(c.Unit) > 0 || c.Name == "" && c.precise && (i == 0 && len(l.columns) > 1 || i > 0 && l.columns[i-1].cell < c.cell-1)
-				switch {
-				case horizontalUnitName.MatchString(key) && isTime && c.Unit == "" && secondsIn(value) > 0:
-					c.Unit = value
-				case isTime || c.cell < place:
-				case verticalUnitName.MatchString(key) && c.Unit == "" && !indexName.MatchString(table.Key(c.Name)):
-					c.Unit = own
-				case key == "source" && (r >= len(titles) || c.Name == "" && len(l.columns) <= 2):
-					c.Name = own
+			if key := table.Key(name); key == "source" || horizontalUnitName.MatchString(key) || verticalUnitName.MatchString(key) {
+				if r >= len(titles) {
+					l.describeFrom(place, key, value, nil)
+				} else {
+					l.describeFrom(place, key, value, row)
 				}
 			}
+		}
+	}
+}
+
+// describeFrom gives a unit or name to the columns from a setting's place on. In a
+// title each may have a cell of its own; title is nil for a setting beside the samples.
+func (l *layout) describeFrom(place int, key, value string, title []string) {
+	for i := range l.columns {
+		c, own := &l.columns[i], value
+		if c.cell > place {
+			own = cmp.Or(cellAt(title, c.cell), value)
+		}
+		own = own[strings.IndexByte(own, ':')+1:]
+		leads := i == 0 && len(l.columns) > 1 || i > 0 && l.columns[i-1].cell < c.cell-1
+		isTime := timeName.MatchString(table.Key(c.Name)) || secondsIn(c.Unit) > 0 || c.Name == "" && c.rises && leads
+		switch {
+		case horizontalUnitName.MatchString(key) && isTime && c.Unit == "" && secondsIn(value) > 0:
+			c.Unit = value
+		case isTime || c.cell < place:
+		case verticalUnitName.MatchString(key) && c.Unit == "" && !indexName.MatchString(table.Key(c.Name)) && !c.rises:
+			c.Unit = own
+		case key == "source" && (title == nil || c.Name == "" && len(l.columns) <= 2):
+			c.Name = own
 		}
 	}
 }

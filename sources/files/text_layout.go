@@ -35,11 +35,12 @@ func readHead(s *table.Scanner) (*head, error) {
 		row := s.Strings()
 		shape := bytes.Repeat([]byte{'_'}, len(row))
 		for i, cell := range row {
-			if isNumber(s.Cells[i]) || isValue(cell) || accountants.MatchString(cell) {
+			switch {
+			case isNumber(s.Cells[i]) || isValue(cell) || accountants.MatchString(cell):
 				shape[i] = 'v'
-			} else if strings.Contains(cell, "\x00") {
+			case strings.Contains(cell, "\x00"):
 				return nil, errNoNumbers
-			} else if cell != "" {
+			case cell != "":
 				shape[i] = 't'
 			}
 		}

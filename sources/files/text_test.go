@@ -20,7 +20,8 @@ const tableRows = 40
 
 func sampleAt(row, channel int) float64 { return float64((row*(7+4*channel))%13-6) / 8 }
 
-func tableValues(channels int) (values []float32) {
+func tableValues() (values []float32) {
+	const channels = 2
 	for i := range tableRows * channels {
 		values = append(values, float32(sampleAt(i/channels, i%channels)))
 	}
@@ -99,7 +100,7 @@ func TestTables(t *testing.T) {
 			wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.TrimPrefix(text, "\ufeff"))
 			for _, saved := range []string{text, strings.TrimRight(text, "\r\n"), wide} {
 				c := mustRead(t, filestest.Write(t, "scope.csv", saved))
-				c.check(t, rateHz, 2, tableValues(2)...)
+				c.check(t, rateHz, 2, tableValues()...)
 				if names := strings.Join(c.Names(), " "); names != test.names {
 					t.Errorf("names %q, want %q", names, test.names)
 				}
@@ -115,7 +116,7 @@ func TestTableWithTimeAlongItsRows(t *testing.T) {
 			lines[i] += fmt.Sprint(",", value)
 		}
 	}
-	mustRead(t, filestest.Write(t, "rows.csv", strings.Join(lines, "\n"))).check(t, 200_000, 2, tableValues(2)...)
+	mustRead(t, filestest.Write(t, "rows.csv", strings.Join(lines, "\n"))).check(t, 200_000, 2, tableValues()...)
 }
 
 func TestDamagedTablesNameTheLine(t *testing.T) {
@@ -168,7 +169,7 @@ func TestLVMSegments(t *testing.T) {
 		return tableCase{head: "Channels\t2\nDate\t2020/08/07\nTime\t09:47:" + stamp + "\nX0\t0\nDelta_X\t5E-6\t5E-6\n***End_of_Header***\nX_Value\t" + names + "\n", row: "<s>\t<a>\t<b>\n", foot: "\n"}.text()
 	}
 	c := mustRead(t, filestest.Write(t, "a.lvm", lvmHead+segment("02.0", "a\tb")+segment("02.000201", "a\tb")+segment("03.0", "a\tb")))
-	c.check(t, 200_000, 2, slices.Repeat(tableValues(2), 3)...)
+	c.check(t, 200_000, 2, slices.Repeat(tableValues(), 3)...)
 	if !slices.Equal(c.starts, []int64{0, 200_000}) {
 		t.Errorf("stretches from %v; the second segment follows on, and the third is a second after the first", c.starts)
 	}
@@ -185,7 +186,7 @@ func TestAFileAChannel(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		mustRead(t, paths[1]).check(t, 200_000, 2, tableValues(2)...)
+		mustRead(t, paths[1]).check(t, 200_000, 2, tableValues()...)
 		if captures := files.Captures(t.Context(), paths); len(captures) != 1 {
 			t.Errorf("one capture is played as %q", captures)
 		}

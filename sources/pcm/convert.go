@@ -18,8 +18,12 @@ func (e Encoding) Decode(dst []float32, src []byte, fullScale float32) {
 			dst[i] = float32(int16(binary.BigEndian.Uint16(src[2*i:]))) * step
 		}
 	case e == F32LE:
+		decodeF32LE(dst, src)
+	case e == Encoding{Signed, 3, false}:
+		decodeS24LE(dst, src, step)
+	case e == Encoding{Signed, 4, false}:
 		for i := range dst {
-			dst[i] = math.Float32frombits(binary.LittleEndian.Uint32(src[4*i:]))
+			dst[i] = float32(int32(binary.LittleEndian.Uint32(src[4*i:]))) * step
 		}
 	case e.Kind == Float:
 		for i := range dst {
@@ -37,7 +41,8 @@ func (e Encoding) Decode(dst []float32, src []byte, fullScale float32) {
 	}
 }
 
-// decodeS16LE is unrolled because long recordings spend their time here.
+// These are unrolled because long recordings spend their time in them.
+
 func decodeS16LE(dst []float32, src []byte, step float32) {
 	i := 0
 	for ; i+8 <= len(dst); i += 8 {
@@ -53,6 +58,34 @@ func decodeS16LE(dst []float32, src []byte, step float32) {
 	}
 	for ; i < len(dst); i++ {
 		dst[i] = float32(int16(binary.LittleEndian.Uint16(src[2*i:]))) * step
+	}
+}
+
+func decodeS24LE(dst []float32, src []byte, step float32) {
+	i := 0
+	for ; i+4 <= len(dst); i += 4 {
+		d, s := (*[4]float32)(dst[i:i+4]), (*[12]byte)(src[3*i:3*i+12])
+		d[0] = float32(int32(binary.LittleEndian.Uint32(s[0:]))<<8>>8) * step
+		d[1] = float32(int32(binary.LittleEndian.Uint32(s[2:]))>>8) * step
+		d[2] = float32(int32(binary.LittleEndian.Uint32(s[5:]))>>8) * step
+		d[3] = float32(int32(binary.LittleEndian.Uint32(s[8:]))>>8) * step
+	}
+	for ; i < len(dst); i++ {
+		dst[i] = float32(int32(int8(src[3*i+2]))<<16|int32(binary.LittleEndian.Uint16(src[3*i:]))) * step
+	}
+}
+
+func decodeF32LE(dst []float32, src []byte) {
+	i := 0
+	for ; i+4 <= len(dst); i += 4 {
+		d, s := (*[4]float32)(dst[i:i+4]), (*[16]byte)(src[4*i:4*i+16])
+		d[0] = math.Float32frombits(binary.LittleEndian.Uint32(s[0:]))
+		d[1] = math.Float32frombits(binary.LittleEndian.Uint32(s[4:]))
+		d[2] = math.Float32frombits(binary.LittleEndian.Uint32(s[8:]))
+		d[3] = math.Float32frombits(binary.LittleEndian.Uint32(s[12:]))
+	}
+	for ; i < len(dst); i++ {
+		dst[i] = math.Float32frombits(binary.LittleEndian.Uint32(src[4*i:]))
 	}
 }
 

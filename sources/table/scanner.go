@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -51,10 +52,21 @@ func decoded(r io.Reader) io.Reader {
 }
 
 func newScanner(text io.Reader, separator byte) *Scanner {
-	s := &Scanner{Separator: separator, lines: bufio.NewScanner(text)}
+	s := &Scanner{Separator: separator, lines: bufio.NewScanner(filling{text})}
 	s.lines.Buffer(nil, MaxLineBytes)
 	s.lines.Split(s.splitLine)
 	return s
+}
+
+// filling reads all that there is room for, or a long line would be searched again for each small read.
+type filling struct{ io.Reader }
+
+func (f filling) Read(dst []byte) (int, error) {
+	n, err := io.ReadFull(f.Reader, dst)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = io.EOF
+	}
+	return n, err
 }
 
 // chooseSeparator picks the one that yields the most numbers and the fewest other cells.
@@ -181,9 +193,14 @@ func (s *Scanner) split(line []byte) {
 		if quoted {
 			cell, line = unquote(line)
 		}
-		end := 0
-		for end < len(line) && line[end] != s.Separator && (s.Separator != ' ' || line[end] != '\t') {
-			end++
+		var end int
+		if s.Separator == ' ' {
+			end = slices.IndexFunc(line, func(b byte) bool { return b == ' ' || b == '\t' })
+		} else {
+			end = bytes.IndexByte(line, s.Separator)
+		}
+		if end < 0 {
+			end = len(line)
 		}
 		if !quoted {
 			cell = line[:end]
@@ -216,8 +233,10 @@ func unquote(line []byte) (cell, rest []byte) {
 // Key reduces a heading to its letters and digits in lower case, so that
 // "X (mm)" and "x_mm" are the same.
 func Key(heading string) string {
-	heading = strings.NewReplacer("µ", "u", "μ", "u").Replace(heading)
 	return strings.Map(func(r rune) rune {
+		if r == 'µ' || r == 'μ' || r == '\uFFFD' { // the last is what a micro sign becomes outside UTF-8
+			return 'u'
+		}
 		if r < 0x80 && (r < 'a' || r > 'z') && (r < '0' || r > '9') {
 			return -1
 		}

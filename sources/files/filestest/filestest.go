@@ -173,9 +173,9 @@ func mat7(tb testing.TB, t Take) []byte {
 
 // NPY returns a NumPy file of values in row-major order.
 func NPY(descr string, values any, shape ...int) []byte {
-	sizes := ""
+	var sizes []byte
 	for _, size := range shape {
-		sizes += strconv.Itoa(size) + ", "
+		sizes = fmt.Append(sizes, size, ", ")
 	}
 	header := fmt.Sprintf("%-117s\n", fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%s), }", descr, sizes))
 	return little("\x93NUMPY\x01\x00", uint16(len(header)), header, values)
