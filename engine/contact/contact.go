@@ -56,8 +56,7 @@ func (p Plate) Strike(by Impactor, clearSteps, maxSteps int) []float64 {
 			surface += now[i] * m.Shape
 		}
 		tip, tipBefore = 2*tip-tipBefore, tip
-		// Averaging the dent over three steps keeps the stiffest tip stable.
-		force = hertz(by.Stiffness, (tip-surface+2*dent+dentBefore)/4, give/4)
+		force = hertz(by.Stiffness, dentBefore, tip-surface, give)
 		dent, dentBefore = tip-surface-give*force, dent
 		tip -= force * recoil
 		forces = append(forces, force)
@@ -68,18 +67,30 @@ func (p Plate) Strike(by Impactor, clearSteps, maxSteps int) []float64 {
 	return forces[:touched+1]
 }
 
-// hertz solves force = stiffness·(dent − give·force)^1.5 by Newton's method.
-func hertz(stiffness, dent, give float64) float64 {
-	if dent <= 0 {
+// hertz returns the mean force as the dent goes from before to free − give·force.
+// Its work is then exactly the change in the tip's energy, which keeps the stiffest tip stable.
+func hertz(stiffness, before, free, give float64) float64 {
+	if before <= 0 && free <= 0 {
 		return 0
 	}
-	left := dent
-	for {
-		slope := give * stiffness * math.Sqrt(left)
-		change := (left + slope*left - dent) / (1 + 1.5*slope)
-		left -= change
-		if !(change > 1e-3*left) { // what remains is of the order of its square
-			return stiffness * left * math.Sqrt(left)
+	spring := func(dent float64) (force, energy float64) {
+		dent = max(dent, 0)
+		force = stiffness * dent * math.Sqrt(dent)
+		return force, force * dent / 2.5
+	}
+	forceBefore, energyBefore := spring(before)
+	// Newton's method falls straight to the root, as the mean force is convex in the dent.
+	for dent := free; ; {
+		mean, slope := forceBefore, 0.75*stiffness*math.Sqrt(max(before, 0))
+		if moved := dent - before; math.Abs(moved) > 1e-6*math.Abs(before) {
+			now, energy := spring(dent)
+			mean = (energy - energyBefore) / moved
+			slope = (now - mean) / moved
+		}
+		change := (dent - free + give*mean) / (1 + give*slope)
+		dent -= change
+		if !(change > 1e-4*math.Abs(dent)) { // what remains is of the order of its square
+			return (free - dent) / give
 		}
 	}
 }

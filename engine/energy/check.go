@@ -62,7 +62,7 @@ type check struct{ logError, sigma, misfit float64 }
 
 // learnPlaces sets the baseline and its scatter.
 func (e *Estimator) learnPlaces(samples []sample, p *panel.Panel) []check {
-	bySize, byTip := e.Library.slope(heavier), e.Library.slope(softer)
+	bySize, byTip := e.Library.slope(moreMass), e.Library.slope(moreDwell)
 
 	// Places struck with different masses would differ for that alone, so each sample's mass is taken out.
 	c := crossCheck(samples, p)
@@ -89,6 +89,11 @@ func (e *Estimator) learnPlaces(samples []sample, p *panel.Panel) []check {
 	e.Within.loosen(len(samples))
 	between := e.Between
 	e.Between.loosen(len(c.Places))
+	// A few places cannot show how much a plate varies, so a typical plate counts as two more.
+	const levelSigma, shapeSigma = 0.2, 0.35
+	typical := 2 / float64(1+len(c.Places))
+	e.Between.along(typical*levelSigma*levelSigma, uniform(1))
+	e.Between.apart(uniform(typical * shapeSigma * shapeSigma))
 	// An impactor a little heavier or softer must not bias the level, even if no reference was.
 	const slack, bandSigma = 0.1, 0.02
 	e.Within.along(slack*slack, bySize)

@@ -40,6 +40,7 @@ type estimate struct {
 	peakN      float64 // 0 if not known
 	loudness   float64
 	unfamiliar bool
+	located    bool
 	hidden     string // what may hide a harder blow
 }
 
@@ -56,10 +57,10 @@ func (e *Estimator) estimate(c *wave.Capture, at *panel.Estimate, usable []bool)
 			est = other
 		}
 	}
-	if at == nil {
-		est.interval = est.widened(anywhereSigma)
-	} else {
+	if est.located = at != nil; est.located {
 		est.above += e.nearEdge(at.Point)
+	} else {
+		est.interval = est.widened(anywhereSigma)
 	}
 	if c.InRingDown {
 		est.interval = est.widened(ringDownSigma)
@@ -105,10 +106,11 @@ func (e *Estimator) weigh(c comparison) estimate {
 	level, variance, misfit := scatter.match(c.excess)
 	like := interval{logJ: 2 * level}.widened(2 * e.Widen * math.Sqrt(variance))
 
-	// Errors of place move neighbouring bands together, so only half counts band by band.
+	// The library takes bands to be independent, so errors of place count on its level as well.
 	variances := c.noise
 	variances.add(0.5, c.place.variances())
 	unlike := e.Library.explain(c.excess, variances)
+	unlike.interval = unlike.widened(2 * math.Sqrt(c.place.common()))
 
 	// Each test of likeness hands over between its limit and twice that.
 	const strangeLimit = 0.4
@@ -118,6 +120,9 @@ func (e *Estimator) weigh(c comparison) estimate {
 	est.logJ = blend(like.logJ, unlike.logJ)
 	est.below = max(blend(like.below, unlike.below), z95*leastSigma)
 	est.above = max(blend(like.above, unlike.above), z95*leastSigma, unlike.logJ-est.logJ)
+	if slices.Min(c.noise[:]) > 1 {
+		est.hidden = "nothing stood above the noise"
+	}
 	// A force is √(mass·energy) over time, in any units.
 	est.peakN = unlike.peak * math.Sqrt(e.ModalMassKG*math.Exp(est.logJ)) * steps / e.WindowS
 	return est

@@ -13,7 +13,8 @@ const (
 	staticSigma    = 0.05 // of a band well below the first resonance, which is the impulse
 	resonantSigma  = 0.2  // of any other band
 	shortfallSigma = 0.12 // more, for each unit by which the band falls short of the hit's strongest
-	strangeSigma   = 0.03 // of the energy, for each unit by which the impactor is strange
+	heavierSigma   = 0.08 // of the energy, for each unit of log mass
+	softerSigma    = 0.02 // and of log dwell
 	referenceDoubt = 0.3  // of the references' mass
 	tempering      = 2.5  // 2 would take the bands' errors to be independent
 )
@@ -22,6 +23,7 @@ const (
 // which is then taken to be near the lighter references'; a hard one shows it.
 const (
 	alikeShare, alikeSigma = 0.85, 0.2
+	softestAlike           = 2.3 // a contact over ten times theirs could be anything
 	anyMass, anySigma      = 1, 2
 )
 
@@ -93,20 +95,22 @@ const freedom = 6
 
 func (l *Library) summarise(candidates []candidate) explanation {
 	weights, logJ := make([]float64, len(candidates)), make([]float64, len(candidates))
-	var total, logContact, logPeak, strange float64
+	var total, logContact, logPeak, heavier, softer float64
 	for i, c := range candidates {
-		prior := c.prior * (alikeShare*bell(c.heavier-l.Lighter, alikeSigma) + (1-alikeShare)*bell(c.heavier-anyMass, anySigma))
+		alike := alikeShare * math.Exp(-4*max(c.softer-softestAlike, 0))
+		prior := c.prior * (alike*bell(c.heavier-l.Lighter, alikeSigma) + (1-alikeShare)*bell(c.heavier-anyMass, anySigma))
 		w := prior * math.Pow(1+c.misfit/freedom, -(freedom+bandCount)/tempering)
 		weights[i], logJ[i], total = w, c.logJ, total+w
-		logContact, logPeak, strange = logContact+w*c.logContact, logPeak+w*c.logPeak, strange+w*math.Hypot(c.heavier, c.softer)
+		logContact, logPeak = logContact+w*c.logContact, logPeak+w*c.logPeak
+		heavier, softer = heavier+w*math.Abs(c.heavier), softer+w*math.Abs(c.softer)
 	}
 	stat.SortWeighted(logJ, weights)
 	quantile := func(p float64) float64 { return stat.Quantile(p, stat.Empirical, logJ, weights) }
 	middle := quantile(0.5)
 	// The heavy tails make the outer twentieths wide enough for a 95% interval.
 	return explanation{
-		interval: interval{middle, middle - quantile(0.05), quantile(0.95) - middle}.widened(strangeSigma * strange / total),
-		strange:  strange / total, contact: math.Exp(logContact / total), peak: math.Exp(logPeak/total - middle/2),
+		interval: interval{middle, middle - quantile(0.05), quantile(0.95) - middle}.widened(math.Hypot(heavierSigma*heavier, softerSigma*softer) / total),
+		strange:  math.Hypot(heavier, softer) / total, contact: math.Exp(logContact / total), peak: math.Exp(logPeak/total - middle/2),
 	}
 }
 

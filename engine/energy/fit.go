@@ -92,7 +92,7 @@ func Fit(ctx context.Context, p *panel.Panel, references []impact.Reference) (*E
 	}
 	checks := e.learnPlaces(samples, p)
 	if agreeing := e.dropDisagreeing(samples, checks); len(agreeing) < len(samples) {
-		samples, checks = agreeing, e.learnPlaces(agreeing, p)
+		checks = e.learnPlaces(agreeing, p)
 	}
 	e.calibrate(checks)
 	e.learnClasses(all, p)

@@ -122,7 +122,7 @@ func (l *Library) each(visit func(Impactor, *Blow)) {
 }
 
 // At one energy, a heavier impactor with the same tip dwells as the root of its mass.
-var heavier, softer = Impactor{Mass: 1, Dwell: 0.5}, Impactor{Dwell: 1}
+var moreMass, moreDwell = Impactor{Mass: 1, Dwell: 0.5}, Impactor{Dwell: 1}
 
 // slope returns how the log amplitudes change as the references' impactor gets heavier or softer, by a factor of e.
 func (l *Library) slope(step Impactor) (change bands) {

@@ -49,11 +49,10 @@ func newScale(set panel.Limits, labels []impact.Label) Scale {
 	if set.WarningJ == 0 && (s.DangerJ == 0 || warningJ < s.DangerJ) {
 		s.WarningJ = warningJ
 	}
-	lowest := cmp.Or(s.WarningJ, s.DangerJ)
-	switch {
-	case lowest == 0:
+	switch lowest := cmp.Or(s.WarningJ, s.DangerJ); lowest {
+	case 0:
 		s.SafeJ = hardestSafeJ
-	case lowest == set.WarningJ || lowest == set.DangerJ:
+	case set.WarningJ, set.DangerJ:
 		s.SafeJ = lowest
 	default:
 		s.SafeJ = min(lowest, safeReach*hardestSafeJ)

@@ -37,9 +37,17 @@ func (s *Scatter) variances() (v bands) {
 	return v
 }
 
+// common returns the variance of the mean over the bands.
+func (s *Scatter) common() (variance float64) {
+	for _, row := range s {
+		variance += floats.Sum(row[:]) / (bandCount * bandCount)
+	}
+	return variance
+}
+
 // loosen weakens correlations that were learnt from only count examples.
 func (s *Scatter) loosen(count int) {
-	variances, share := s.variances(), 2/float64(2+count)
+	variances, share := s.variances(), 6/float64(6+count)
 	s.add(-share, s)
 	variances.add(share-1, variances)
 	s.apart(variances)

@@ -134,7 +134,7 @@ func (s *spectrum) levels(use []bool) (level, variance bands) {
 		power := max(signal[band]*signal[band]-noise[band]*noise[band], noise[band]*noise[band]/4, tiny)
 		share := noise[band] * noise[band] / power
 		level[band], variance[band] = math.Log(power)/2, share/8+share*share
-		if band >= s.heardBands {
+		if band >= s.heardBands || power == tiny {
 			variance[band] = unheard
 		}
 	}

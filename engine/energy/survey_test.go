@@ -4,7 +4,6 @@ import (
 	"flag"
 	"fmt"
 	"math"
-	"slices"
 	"testing"
 
 	"panelwatch/engine/detect"
@@ -162,6 +161,9 @@ func TestSurvey(t *testing.T) {
 				for _, y := range []*tally{&byTrial[n], bySite, &here} {
 					y.add(rig, hits[i], got, m.Panel.Limits.WarningJ)
 				}
+				if got == nil {
+					t.Logf("   missed: %s: %+v", s.name, hits[i])
+				}
 				if got != nil && tr.joules > 1 && got.Class != impact.Danger {
 					t.Errorf("%s: %.1f J was called %s", s.name, hits[i].Label().NormalJ(), got.Class)
 				}
@@ -175,7 +177,7 @@ func TestSurvey(t *testing.T) {
 	for n, tr := range trials {
 		t.Logf("%-20s %v", tr.name, &byTrial[n])
 		// A soft tip hides its mass, so a light one reads as a slower hit by a heavier one.
-		if byTrial[n].wronglySafe > 0 && !slices.Contains([]string{"rubber, 30 g"}, tr.name) {
+		if byTrial[n].wronglySafe > 0 && tr.name != "rubber, 30 g" {
 			t.Errorf("%s: a harder hit was called safe", tr.name)
 		}
 	}

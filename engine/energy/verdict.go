@@ -91,6 +91,8 @@ func (e *Estimator) decide(est estimate, network *impact.Classifier) (impact.Cla
 func (s Scale) doubt(est estimate, network *impact.Classifier) string {
 	_, joules, high := est.joules()
 	switch {
+	case !est.located:
+		return "not located, and a hit on a support is hardly heard"
 	case s.DangerN > 0 && est.peakN == 0:
 		return "the force limit needs references of known mass"
 	case s.DangerN > 0 && est.peakN*math.Exp(math.Hypot(est.above/2, z95*forceSigma)) >= s.DangerN:

@@ -98,8 +98,10 @@ func printTraining(w io.Writer, path string, m *model.Model, r *locate.Report, l
 	if more := len(r.Weak) - mostWeak; more > 0 {
 		say("", "and %d more; 'panelwatch evaluate' draws a map", more)
 	}
-	for _, line := range m.Energy.Summary(m.Panel) {
-		say("energy", "%s", line)
+	topic := "energy"
+	for _, line := range m.Energy.Summary() {
+		say(topic, "%s", line)
+		topic = ""
 	}
 	if m.Classifier != nil {
 		say("classifier", "%s", m.Classifier.Kind)
