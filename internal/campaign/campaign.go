@@ -3,10 +3,10 @@
 package campaign
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 
 	"panelwatch/engine/detect"
 	"panelwatch/engine/dsp"
@@ -37,9 +37,21 @@ var ErrNoHit = errors.New("the recording holds no hit that stands out from its n
 
 // Load reads a manifest and its recordings. With a nil trigger, it learns one from them.
 func Load(ctx context.Context, path string, p *panel.Panel, trigger *detect.Settings) (*Campaign, error) {
-	rows, err := manifest.Read(path, p)
-	if err != nil {
-		return nil, err
+	return LoadAll(ctx, []string{path}, p, trigger)
+}
+
+// LoadAll reads several manifests as one.
+func LoadAll(ctx context.Context, paths []string, p *panel.Panel, trigger *detect.Settings) (*Campaign, error) {
+	var rows []manifest.Row
+	var names []string
+	for _, path := range paths {
+		more, err := manifest.Read(path, p)
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range more {
+			rows, names = append(rows, row), append(names, cmp.Or(row.File, fmt.Sprintf("%s line %d", path, row.Line)))
+		}
 	}
 	c := &Campaign{}
 	if trigger != nil {
@@ -59,15 +71,11 @@ func Load(ctx context.Context, path string, p *panel.Panel, trigger *detect.Sett
 		return nil, err
 	}
 	for i, row := range rows {
-		name := fmt.Sprintf("line %d", row.Line)
-		if row.File != "" {
-			name = relative(path, row.File)
-		}
 		if captures[i].err != nil {
-			c.Skipped = append(c.Skipped, Skipped{name, row.Label, captures[i].err})
+			c.Skipped = append(c.Skipped, Skipped{names[i], row.Label, captures[i].err})
 			continue
 		}
-		c.References = append(c.References, impact.Reference{Name: name, Label: row.Label, Capture: captures[i].capture, ArrivalUS: row.ArrivalUS})
+		c.References = append(c.References, impact.Reference{Name: names[i], Label: row.Label, Capture: captures[i].capture, ArrivalUS: row.ArrivalUS})
 	}
 	return c, nil
 }
@@ -101,12 +109,4 @@ func learnTrigger(p *panel.Panel, rows []manifest.Row) detect.Settings {
 		}
 	}
 	return detect.Learn(p, recordings)
-}
-
-// relative names a file as its manifest does.
-func relative(manifestPath, file string) string {
-	if name, err := filepath.Rel(filepath.Dir(manifestPath), file); err == nil {
-		return name
-	}
-	return file
 }

@@ -19,16 +19,18 @@ import (
 func trainCommand() *cobra.Command {
 	var panelPath, modelPath, classifier string
 	cmd := &cobra.Command{
-		Use:   "train MANIFEST --panel P -o MODEL",
+		Use:   "train MANIFEST... --panel P -o MODEL",
 		Short: "Make a model of a panel from reference hits",
 		Long: `Make a model of a panel from reference hits, and print the error to expect.
 
 MANIFEST is a CSV file with the columns file, x_mm and y_mm. To class hits as
 well, add energy_j or class, and optionally angle_deg and mass_kg. A column of
 arrival times for each sensor (S1_us, S2_us, ...) in place of file trains the
-locator alone. There is nothing to tune, and the same input gives the same model.`,
+locator alone. Several manifests count as one.
+
+There is nothing to tune, and the same input gives the same model.`,
 		Example: "  panelwatch train ref.csv --panel panel.toml -o panel.model",
-		Args:    cobra.ExactArgs(1),
+		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if panelPath == "" || modelPath == "" {
 				return usagef("train needs both --panel and -o")
@@ -43,7 +45,7 @@ locator alone. There is nothing to tune, and the same input gives the same model
 			var bar progress
 			defer bar.clear()
 			bar.show("reading references", 0, 1)
-			c, err := campaign.Load(cmd.Context(), args[0], p, nil)
+			c, err := campaign.LoadAll(cmd.Context(), args, p, nil)
 			if err != nil {
 				return err
 			}
