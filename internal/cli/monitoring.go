@@ -53,7 +53,7 @@ func (f *monitoringFlags) configure(spec string, needsJournal bool) (c recorder.
 		}
 	}
 	if c.Journal == "" && (c.Live || needsJournal || c.Broker != nil) {
-		if c.Journal, err = journal.DefaultPath(name); err != nil {
+		if c.Journal, err = journal.DefaultPath(name, c.Model.Panel); err != nil {
 			return c, err
 		}
 	}

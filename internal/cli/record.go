@@ -35,6 +35,7 @@ stopped, or its source ends. A hang-up does not end it. See it with attach.`,
 			if err != nil {
 				return err
 			}
+			config.Attended = background
 			var r *recorder.Recorder
 			options := sources.Options{Panel: config.Model.Panel, Warn: func(text string) { r.Notify("source", text) }}
 			if !background {

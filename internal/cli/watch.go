@@ -73,6 +73,11 @@ func watchStored(cmd *cobra.Command, config recorder.Config, speed float64, opti
 			quit()
 		}
 		played <- err
+		select {
+		case <-r.Stopped():
+			quit()
+		case <-ctx.Done():
+		}
 	}()
 	err = tui.Run(ctx, r, options)
 	quit()

@@ -144,7 +144,9 @@ func TestAJournalThatCannotGrowStillRaisesAlerts(t *testing.T) {
 	if jt.Must(v.Capture(hits)).Len() == 0 || v.Snapshot().Alarms.Open[0].ImpactID != hits {
 		t.Errorf("%+v", v.Snapshot().Alarms.Open)
 	}
-	jt.Must(v.Do(engine.Command{Action: engine.Stop}))
+	for range 2 { // the first is refused if results, and not only waveforms, would be lost
+		_, _ = v.Do(engine.Command{Action: engine.Stop})
+	}
 	if recorder.Wait() == nil {
 		t.Error("it exited as if all was stored")
 	}

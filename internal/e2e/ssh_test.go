@@ -6,11 +6,13 @@ import (
 	"bytes"
 	"fmt"
 	"net"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
 
 	"panelwatch/engine"
+	"panelwatch/engine/alarm"
 	"panelwatch/engine/impact"
 	jt "panelwatch/internal/journal/journaltest"
 	"panelwatch/internal/ptytest"
@@ -113,7 +115,9 @@ func TestWatchRefusesInOneLine(t *testing.T) {
 	wantExit(t, h.terminal("watch", other, "--model", h.modelPath), 1, "is busy; stop the program")
 	wantExit(t, h.terminal("watch", strings.Replace(h.url, "channels=6", "channels=4", 1), "--model", h.modelPath), 1, "the panel has 6 sensors")
 	wantExit(t, h.terminal("attach", "left flap"), 1, "not being monitored")
-	h.record()
+	if _, v := h.record(); slices.ContainsFunc(v.Snapshot().Alarms.Open, func(a alarm.Alarm) bool { return strings.Contains(a.Text, "busy") }) {
+		t.Error("a mistake that was told at the terminal has left an alarm")
+	}
 	wantExit(t, h.terminal("watch", other, "--model", h.modelPath), 1, "already being recorded from "+h.url)
 	wantExit(t, h.watch("--on-alarm", "true"), 1, "without this --on-alarm")
 }

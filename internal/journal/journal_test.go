@@ -206,10 +206,16 @@ func TestRefusals(t *testing.T) {
 func TestAPanelsNameFindsItsJournal(t *testing.T) {
 	state := t.TempDir()
 	t.Setenv("XDG_STATE_HOME", state)
-	path := jt.Must(journal.DefaultPath("../Left Flap!"))
+	path := jt.Must(journal.DefaultPath("../Left Flap!", jt.Model().Panel))
 	jt.Resume(t, path)
 	if path != filepath.Join(state, "panelwatch", "left-flap.journal") || journal.Find("left flap") != path {
 		t.Errorf("default %s, found %s", path, journal.Find("left flap"))
+	}
+	wider := jt.Model().Panel
+	wider.WidthMM, wider.Aircraft = 400, "G-TEST"
+	if same, other := jt.Must(journal.DefaultPath("left flap", jt.Model().Panel)), jt.Must(journal.DefaultPath("left flap", wider)); same != path ||
+		filepath.Base(other) != "left-flap-g-test-400x200.journal" {
+		t.Errorf("the same panel gets %s, and another %s", same, other)
 	}
 	_, err := journal.Open(journal.Find("rudder"))
 	wantError(t, err, "one of: left-flap")

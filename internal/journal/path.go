@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"strings"
 	"unicode"
+
+	"panelwatch/engine/panel"
 )
 
 const extension = ".journal"
@@ -31,10 +33,30 @@ func folder() (string, error) {
 	return filepath.Join(base, "panelwatch"), nil
 }
 
-// DefaultPath returns a panel's journal in the user's state folder.
-func DefaultPath(panelName string) (string, error) {
+func named(name string) (string, error) {
 	dir, err := folder()
-	return filepath.Join(dir, Slug(panelName)+extension), err
+	return filepath.Join(dir, Slug(name)+extension), err
+}
+
+// DefaultPath returns a panel's journal in the user's state folder. Where
+// another panel has taken its name, as on a second aircraft, it gets a longer one.
+func DefaultPath(name string, p *panel.Panel) (string, error) {
+	short, err := named(name)
+	long, _ := named(fmt.Sprintf("%.16s %.10s %.12s %.0fx%.0f", name, p.Aircraft, p.Part, p.WidthMM, p.HeightMM))
+	if _, missing := os.Stat(long); missing == nil || isOfAnotherPanel(short, p) {
+		return long, err
+	}
+	return short, err
+}
+
+func isOfAnotherPanel(path string, p *panel.Panel) bool {
+	r, err := Open(path)
+	if err != nil {
+		return false
+	}
+	defer r.Close()
+	runs, err := r.Runs()
+	return err == nil && !samePanel(runs[len(runs)-1].Panel, p)
 }
 
 // Slug returns a form of a panel's name that suits a file or a topic.
@@ -52,7 +74,7 @@ func Find(name string) string {
 	if info, err := os.Stat(name); err == nil && !info.IsDir() {
 		return name
 	}
-	if path, err := DefaultPath(name); err == nil {
+	if path, err := named(name); err == nil {
 		if _, err := os.Stat(path); err == nil {
 			return path
 		}

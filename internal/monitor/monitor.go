@@ -22,11 +22,12 @@ import (
 
 // Config describes a monitor. Only Panel is needed.
 type Config struct {
-	Panel   *panel.Panel
-	Waiting string            // what viewers are told until Run is called
-	Live    bool              // time without data is a blind period and an alarm
-	Journal *journal.Writer   // the caller closes it, after Close
-	OnEvent func(alarm.Event) // called in order, once the event is stored; must not wait
+	Panel    *panel.Panel
+	Waiting  string            // what viewers are told until Run is called
+	Live     bool              // time without data is a blind period and an alarm
+	Attended bool              // whoever starts it is told if the source will not open, so that needs no alarm
+	Journal  *journal.Writer   // the caller closes it, after Close
+	OnEvent  func(alarm.Event) // called in order, once the event is stored; must not wait
 
 	// SaveReference keeps a hit whose true position is known, and says where.
 	SaveReference func(*wave.Capture, panel.Point) (string, error)
@@ -54,6 +55,7 @@ type Monitor struct {
 	failure   string // why the source ended early
 	stale     bool   // the view that is shown lacks a change
 	stoppedBy string // says which viewer ended it
+	warned    bool   // of what stopping would lose
 	closed    bool
 }
 

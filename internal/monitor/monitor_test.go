@@ -249,6 +249,20 @@ func TestCommandsThatAreRefused(t *testing.T) {
 	}
 }
 
+func TestStoppingWithResultsUnstoredNeedsAskingTwice(t *testing.T) {
+	l := jt.New(t)
+	m := New(Config{Panel: jt.Model().Panel, Journal: l.Writer})
+	defer m.Close()
+	hit := jt.Hit(1, impact.Danger)
+	m.update(func(now time.Time) { _ = l.Close(now) }) // so that every write fails
+	m.onImpact(hit, jt.Capture(hit, 64))
+	_, first := m.Do(engine.Command{Action: engine.Stop})
+	_, second := m.Do(engine.Command{Action: engine.Stop})
+	if open := m.Snapshot().Alarms.Open; first == nil || second != nil || len(open) != 2 || open[1].Subject != subjectJournal {
+		t.Errorf("%v, then %v, with %+v", first, second, open)
+	}
+}
+
 type failingSource struct{}
 
 func (failingSource) Run(context.Context, wave.Sink) error { return errors.New("the port is busy") }

@@ -51,6 +51,8 @@ func (m *Monitor) Run(ctx context.Context, calibrated *model.Model, source sourc
 func (m *Monitor) sourceEnded(err error, now time.Time) {
 	m.ended, m.stale = true, true
 	switch {
+	case err != nil && m.config.Attended && m.sight.heard.IsZero() && m.sight.noData == "":
+		m.failure = err.Error()
 	case err != nil:
 		m.failure = err.Error()
 		m.alarms.Fault(alarm.NoData, subjectSource, "No data: "+m.failure, now)

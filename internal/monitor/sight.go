@@ -42,7 +42,9 @@ func (m *Monitor) begin(now time.Time) {
 	}
 	// What is still wrong will be reported afresh. Only data clears the want of it,
 	// so that a service that keeps restarting on a missing port rings once.
-	m.clearFaults(func(a alarm.Alarm) bool { return !m.config.Live || a.Kind != alarm.NoData || a.Subject != subjectSource }, now)
+	m.clearFaults(func(a alarm.Alarm) bool {
+		return !m.config.Live || a.Kind != alarm.NoData || a.Subject != subjectSource
+	}, now)
 	wasLive := sources.IsLive(j.Previous.Source)
 	if wasLive && !journal.SaysNotRunning(m.alarms.Blind) {
 		m.alarms.BeginBlind(journal.NotRunning, j.Previous.Until, now)

@@ -22,6 +22,7 @@ import (
 type Config struct {
 	Model    *model.Model
 	Live     bool
+	Attended bool
 	Identity remote.Identity
 	Journal  string // without one there are no remote viewers and no broker
 	OnAlarm  string // a shell command
@@ -50,7 +51,7 @@ func Start(c Config) (r *Recorder, err error) {
 	}
 	command := hook.New(c.OnAlarm, c.Model.Panel.Name)
 	r.Monitor = monitor.New(monitor.Config{
-		Panel: c.Model.Panel, Live: c.Live, Journal: r.journal, SaveReference: c.SaveReference,
+		Panel: c.Model.Panel, Live: c.Live, Attended: c.Attended, Journal: r.journal, SaveReference: c.SaveReference,
 		OnEvent: func(event alarm.Event) {
 			if c.OnAlarm != "" {
 				command.Offer(event)

@@ -1,7 +1,6 @@
 package remote
 
 import (
-	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -12,35 +11,6 @@ import (
 const maxAddress = 100
 
 func socketPath(journalPath string) string { return journalPath + ".sock" }
-
-// listen makes a socket that the journal's writers can use and nobody else. It
-// is bound in a private folder, so that it is never open to others meanwhile.
-// The caller holds the journal's lock, so any socket that it replaces is stale.
-func listen(journalPath string) (_ net.Listener, err error) {
-	journal, err := os.Stat(journalPath)
-	if err != nil {
-		return nil, err
-	}
-	private, err := os.MkdirTemp(filepath.Dir(journalPath), ".sock")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(private)
-	var listener *net.UnixListener
-	err = withShortName(private, func(folder string) (err error) {
-		listener, err = net.ListenUnix("unix", &net.UnixAddr{Name: filepath.Join(folder, "s")})
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	listener.SetUnlinkOnClose(false)
-	bound := filepath.Join(private, "s")
-	if err = errors.Join(shareLike(journal, bound), os.Rename(bound, socketPath(journalPath))); err != nil {
-		return nil, errors.Join(err, listener.Close())
-	}
-	return listener, nil
-}
 
 func dial(journalPath string) (conn net.Conn, err error) {
 	err = withShortName(socketPath(journalPath), func(path string) (err error) {

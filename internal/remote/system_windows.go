@@ -1,7 +1,8 @@
 package remote
 
 import (
-	"io/fs"
+	"net"
+	"os"
 	"syscall"
 
 	"golang.org/x/sys/windows"
@@ -10,8 +11,12 @@ import (
 // shortTemp is the user's own temporary folder.
 const shortTemp = ""
 
-// shareLike has nothing to do: the socket and the journal inherit their folder's access list.
-func shareLike(fs.FileInfo, string) error { return nil }
+// listen makes a socket that, like the journal, inherits its folder's access
+// list. The caller holds the journal's lock, so any socket that it replaces is stale.
+func listen(journalPath string) (net.Listener, error) {
+	_ = os.Remove(socketPath(journalPath))
+	return net.Listen("unix", socketPath(journalPath))
+}
 
 // ownSession keeps the console's closing and keys from reaching a process.
 func ownSession() *syscall.SysProcAttr {
