@@ -5,6 +5,7 @@ package e2e
 import (
 	"context"
 	"fmt"
+	"io"
 	"net"
 	"path/filepath"
 	"slices"
@@ -88,14 +89,16 @@ func render(stream plate.Stream) []float32 {
 // device sends a rig's samples as RTP in real time, while it is plugged in.
 type device struct {
 	*rig
-	url string
+	url  string
+	link io.WriteCloser
 
 	mu      sync.Mutex
 	plugged bool
-	lossy   bool        // every other block goes missing
+	lossy   bool        // one packet in five goes missing
 	dead    int         // a sensor, from 1, whose lead is off
 	ringing [][]float32 // what is left of each hit
 	struck  int
+	packets int
 	sent    []time.Time // when each block left, from the first
 }
 
@@ -112,8 +115,8 @@ func newDevice(t testing.TB, r *rig) *device {
 	address := jt.Must(live.ParseAddress(d.url))
 	settings := jt.Must(address.Settings())
 	settings.FullScaleVolts = d.Panel.FullScaleVolts
-	link := jt.Must(address.Dial(nil))
-	transmitter := jt.Must(wire.NewTransmitter(settings, link))
+	d.link = jt.Must(address.Dial(nil))
+	transmitter := jt.Must(wire.NewTransmitter(settings, d))
 	var sender sync.WaitGroup
 	sender.Go(func() {
 		block := wave.Block{Volts: make([]float32, d.blockFrames()*int64(len(d.Panel.Sensors)))}
@@ -128,9 +131,18 @@ func newDevice(t testing.TB, r *rig) *device {
 	})
 	t.Cleanup(func() {
 		sender.Wait()
-		check(t, link.Close())
+		check(t, d.link.Close())
 	})
 	return d
+}
+
+// Write sends one packet, unless it is lost on the way.
+func (d *device) Write(packet []byte) (int, error) {
+	var lost bool
+	if d.set(func() { d.packets, lost = d.packets+1, d.lossy && d.packets%5 == 0 }); lost {
+		return len(packet), nil
+	}
+	return d.link.Write(packet)
 }
 
 func (d *device) blockFrames() int64 { return int64(d.RateHz * blockTime.Seconds()) }
@@ -153,7 +165,7 @@ func (d *device) fill(b *wave.Block) bool {
 	for i := d.dead - 1; d.dead > 0 && i < len(b.Volts); i += len(d.Panel.Sensors) {
 		b.Volts[i] = 0
 	}
-	return d.plugged && (!d.lossy || index%2 == 0)
+	return d.plugged
 }
 
 func (d *device) set(change func()) {
