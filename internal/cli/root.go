@@ -27,6 +27,7 @@ func commands() []*cobra.Command {
 		attachCommand(),
 		stopCommand(),
 		exportCommand(),
+		reportCommand(),
 		analyzeCommand(),
 		// One line a command.
 		inspectCommand(),
