@@ -8,6 +8,7 @@ import (
 
 	"panelwatch/engine/alarm"
 	"panelwatch/engine/impact"
+	"panelwatch/internal/words"
 	"panelwatch/tui/grid"
 )
 
@@ -105,7 +106,7 @@ func drawBlindPeriods(a grid.Area, v *view) {
 		placeholder(pane(a, "Blind periods", ""), "None.")
 		return
 	}
-	inside := pane(a, "Blind periods", fmt.Sprintf("%s in %s", lasting(total), counted(len(periods), "period")))
+	inside := pane(a, "Blind periods", fmt.Sprintf("%s in %s", words.Lasting(total), words.Counted(len(periods), "period")))
 	for y := range min(inside.H, len(periods)) {
 		b := periods[len(periods)-1-y]
 		to, ink := "now", inkWarning
@@ -114,6 +115,6 @@ func drawBlindPeriods(a grid.Area, v *view) {
 		}
 		drawSpans(inside, 0, y,
 			span{fmt.Sprintf("%-20s  ", v.clockTime(b.From)+" to "+to), ink},
-			span{fmt.Sprintf("%6s  ", lasting(end(b).Sub(b.From))), inkStrong}, span{b.Cause, inkFaint})
+			span{fmt.Sprintf("%6s  ", words.Lasting(end(b).Sub(b.From))), inkStrong}, span{b.Cause, inkFaint})
 	}
 }

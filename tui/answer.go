@@ -8,6 +8,7 @@ import (
 
 	"panelwatch/engine/impact"
 	"panelwatch/engine/panel"
+	"panelwatch/internal/words"
 	"panelwatch/tui/grid"
 )
 
@@ -32,7 +33,7 @@ func drawAnswer(a grid.Area, v *view) {
 			text = "No impacts yet."
 		}
 		if mm := v.Calibration.ExpectedErrorMM; mm > 0 {
-			text += fmt.Sprintf("\nCalibrated at %s, to about %s mm.", counted(len(v.Calibration.Places), "place"), figure(mm))
+			text += fmt.Sprintf("\nCalibrated at %s, to about %s mm.", words.Counted(len(v.Calibration.Places), "place"), words.Figure(mm))
 		}
 		placeholder(pane(a, "Impact", ""), text)
 		return
@@ -102,9 +103,9 @@ func answerLines(v *view, hit *impact.Impact, width int) []answerLine {
 		}
 	}
 	add(9, "")
-	add(0, "Where", span{place(hit.Position), inkStrong}, span{"  " + hit.Method, inkFaint})
+	add(0, "Where", span{words.Place(hit.Position), inkStrong}, span{"  " + hit.Method, inkFaint})
 	if hit.BIMA != nil {
-		add(2, "BIMA", span{place(&hit.BIMA.Estimate), inkBIMA})
+		add(2, "BIMA", span{words.Place(&hit.BIMA.Estimate), inkBIMA})
 	}
 	add(8, "")
 	switch e := hit.Energy; {
@@ -113,11 +114,11 @@ func answerLines(v *view, hit *impact.Impact, width int) []answerLine {
 	case e == nil:
 		add(0, "Energy", span{"not known", inkText})
 	default:
-		interval := fmt.Sprintf(" (%s to %s)", figure(e.LowJ), figure(e.HighJ))
+		interval := fmt.Sprintf(" (%s to %s)", words.Figure(e.LowJ), words.Figure(e.HighJ))
 		if e.AtLeast {
 			interval = ""
 		}
-		add(0, "Energy", span{joules(e), inkStrong}, span{interval, inkText}, span{"  normal part", inkFaint})
+		add(0, "Energy", span{words.Joules(e), inkStrong}, span{interval, inkText}, span{"  normal part", inkFaint})
 		if contact := contactText(e); contact != "" {
 			add(3, "Contact", span{contact, inkText})
 		}
@@ -126,7 +127,7 @@ func answerLines(v *view, hit *impact.Impact, width int) []answerLine {
 		}
 	}
 	add(9, "")
-	wrap(1, "Note", strings.Join(cautions(hit, impact.NotLocated), ", "), inkUnknown)
+	wrap(1, "Note", strings.Join(words.Cautions(hit, impact.NotLocated), ", "), inkUnknown)
 	if !slices.Contains(hit.Flags, impact.Flag(hit.Reason)) {
 		wrap(4, "Why", hit.Reason, inkText)
 	}
@@ -139,12 +140,12 @@ func answerLines(v *view, hit *impact.Impact, width int) []answerLine {
 func contactText(e *impact.Energy) string {
 	var contact, force string
 	if e.ContactMS != nil {
-		contact = figure(*e.ContactMS) + " ms"
+		contact = words.Figure(*e.ContactMS) + " ms"
 	}
 	if e.PeakForceN != nil {
-		force = "peak force " + quantity(*e.PeakForceN, "N")
+		force = "peak force " + words.Quantity(*e.PeakForceN, "N")
 		if e.AtLeast {
-			force = "force at least " + quantity(*e.PeakForceN, "N")
+			force = "force at least " + words.Quantity(*e.PeakForceN, "N")
 		}
 	}
 	return joined(", ", contact, force)

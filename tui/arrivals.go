@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"panelwatch/engine/impact"
+	"panelwatch/internal/words"
 	"panelwatch/tui/grid"
 )
 
@@ -99,7 +100,7 @@ func drawWaveforms(a grid.Area, v *view, rows sensorRows) {
 		placeholder(pane(a, title, ""), text)
 		return
 	}
-	inside := pane(a, title, cmp.Or(rows.note, "╎ arrival; "+quantity(s.lengthS, "s")))
+	inside := pane(a, title, cmp.Or(rows.note, "╎ arrival; "+words.Quantity(s.lengthS, "s")))
 	const peakWidth = 8
 	plots := inside.Sub(rows.nameWidth+1, 0, inside.W-rows.nameWidth-1-peakWidth, inside.H)
 	strongest := slices.Max(s.peaks)
@@ -115,7 +116,7 @@ func drawWaveforms(a grid.Area, v *view, rows sensorRows) {
 		if read.Clipped {
 			row.TextRight(middle, "clipped", inkUnknown)
 		} else {
-			row.TextRight(middle, quantity(cmp.Or(read.PeakVolts, float64(w.whole.peaks[sensor])), "V"), inkFaint)
+			row.TextRight(middle, words.Quantity(cmp.Or(read.PeakVolts, float64(w.whole.peaks[sensor])), "V"), inkFaint)
 		}
 	}
 	if y := 1 + len(rows.sensors)*rows.height; y < a.H-1 || rows.axisInBorder {
@@ -157,7 +158,7 @@ func drawTimeAxis(a grid.Area, width int, fromS, lengthS float64) {
 	for i := math.Ceil(fromS / step); i*step < fromS+lengthS; i++ {
 		text := "0"
 		if i != 0 {
-			text = quantity(i*step, "s")
+			text = words.Quantity(i*step, "s")
 		}
 		if x := whole((i*step - fromS) / lengthS * float64(width)); x+grid.Width(text)+2 <= a.W {
 			a.Text(x, 0, "╵"+text+" ", inkFaint)

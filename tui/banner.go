@@ -9,6 +9,7 @@ import (
 
 	"panelwatch/engine/alarm"
 	"panelwatch/engine/impact"
+	"panelwatch/internal/words"
 	"panelwatch/tui/grid"
 )
 
@@ -40,7 +41,7 @@ func (v *view) headline() headline {
 	case blind != "":
 		h := headline{look: faultLook(blind), text: cause}
 		if n := len(v.Alarms.Blind); n > 0 && v.Alarms.Blind[n-1].To.IsZero() {
-			h.details = []string{"blind for " + lasting(v.now.Sub(v.Alarms.Blind[n-1].From))}
+			h.details = []string{"blind for " + words.Lasting(v.now.Sub(v.Alarms.Blind[n-1].From))}
 		}
 		if len(waiting) > 0 {
 			h.keys = "a acknowledge"
@@ -56,7 +57,7 @@ func (v *view) headline() headline {
 			text: "worst: " + classLook(worst.Class).word + " " + blow(worst), keys: "3 list",
 		}
 	case v.Ended:
-		return headline{look: calmLook('■', "ENDED"), text: counted(v.ImpactCount, "impact"), details: v.shortcomings()}
+		return headline{look: calmLook('■', "ENDED"), text: words.Counted(v.ImpactCount, "impact"), details: v.shortcomings()}
 	case last == nil:
 		return headline{look: calmLook('●', "WATCHING"), text: "no impacts yet", details: v.shortcomings()}
 	case last.Class == impact.Safe && v.faultySensors() == 0 && !v.blindSince(last.At):
@@ -108,7 +109,7 @@ func (v *view) alarmText(a alarm.Alarm) string {
 	case a.LatestID > a.ImpactID:
 		return fmt.Sprintf("%s, first of %d hits", text, a.Hits)
 	case a.Hits > 1:
-		return text + ", " + counted(a.Hits-1, "rebound")
+		return text + ", " + words.Counted(a.Hits-1, "rebound")
 	case a.Kind == alarm.NoData:
 		return strings.TrimPrefix(text, "No data: ")
 	case a.Kind != alarm.Hit && !a.Active:
@@ -119,14 +120,14 @@ func (v *view) alarmText(a alarm.Alarm) string {
 
 // shortcomings lists what the model in use cannot do.
 func (v *view) shortcomings() []string {
-	var words []string
+	var missing []string
 	if v.Calibration.Model == "" {
-		words = append(words, string(impact.Uncalibrated))
+		missing = append(missing, string(impact.Uncalibrated))
 	}
 	if !v.Calibration.Energy {
-		words = append(words, string(impact.EnergyUncalibrated))
+		missing = append(missing, string(impact.EnergyUncalibrated))
 	}
-	return words
+	return missing
 }
 
 func alarmLook(a alarm.Alarm) look {

@@ -8,6 +8,7 @@ import (
 
 	"panelwatch/engine/guide"
 	"panelwatch/engine/health"
+	"panelwatch/internal/words"
 	"panelwatch/tui/grid"
 )
 
@@ -113,7 +114,7 @@ func drawTargets(a grid.Area, c *calibrator) {
 
 // drawAccuracy shows the error falling as places are added, and whether the model is written.
 func drawAccuracy(a grid.Area, c *calibrator) {
-	status := span{fmt.Sprintf("usable after %s", counted(guide.UsablePlaces-len(c.Places), "more place")), inkFaint}
+	status := span{fmt.Sprintf("usable after %s", words.Counted(guide.UsablePlaces-len(c.Places), "more place")), inkFaint}
 	switch {
 	case c.Saved != "":
 		status = span{"✓ usable: " + filepath.Base(c.Saved) + " saved", inkSafe}

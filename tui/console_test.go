@@ -14,6 +14,7 @@ import (
 	"panelwatch/engine/impact"
 	"panelwatch/engine/panel"
 	"panelwatch/engine/wave"
+	"panelwatch/internal/words"
 )
 
 func TestDangerOutlastsLightTapsAndAcknowledgingIsNotInspecting(t *testing.T) {
@@ -265,7 +266,7 @@ func TestTrafficStaysWithinBudget(t *testing.T) {
 			})
 			if step%30 == 0 {
 				f.hit(impact.Danger, float64(step/3+20), float64(step%170))
-				wantText(t, b.banner(), "DANGER "+"  0.21 J at "+place(f.state.Impacts[step/30].Position))
+				wantText(t, b.banner(), "DANGER "+"  0.21 J at "+words.Place(f.state.Impacts[step/30].Position))
 			}
 			b.deliver(tickMsg{})
 			for y, line := range strings.Split(b.View(), "\n") {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"panelwatch/engine/wave"
+	"panelwatch/internal/words"
 	"panelwatch/tui/grid"
 )
 
@@ -69,7 +70,7 @@ func drawStatus(a grid.Area, v *view) {
 	}
 	add(v.isLive(), v.now.Format(time.TimeOnly), inkText)
 	if shelf := v.Alarms.Shelf; shelf != nil {
-		add(true, "SHELVED "+lasting(shelf.Until.Sub(v.now)), inkWarning)
+		add(true, "SHELVED "+words.Lasting(shelf.Until.Sub(v.now)), inkWarning)
 	}
 	add(v.muted, "bell off", inkUnknown)
 	if v.Format.Channels > 0 {
@@ -82,10 +83,10 @@ func drawStatus(a grid.Area, v *view) {
 	add(len(v.Sensors) > 0 && blind == "", fmt.Sprintf("sensors %d/%d", len(v.Sensors)-faulty, len(v.Sensors)), inkIf(faulty > 0, inkWarning, inkFaint))
 	add(v.isLive(), fmt.Sprint(lost, " lost"), inkIf(lost > 0, inkWarning, inkFaint))
 	add(v.Format.Origin != "", shortOrigin(v.Format.Origin), inkFaint)
-	add(v.Format.Channels > 0, fmt.Sprintf("%d ch %s", v.Format.Channels, quantity(v.Format.RateHz, "S/s")), inkFaint)
-	add(v.Link.Reconnects > 0, counted(v.Link.Reconnects, "reconnection"), inkFaint)
+	add(v.Format.Channels > 0, fmt.Sprintf("%d ch %s", v.Format.Channels, words.Quantity(v.Format.RateHz, "S/s")), inkFaint)
+	add(v.Link.Reconnects > 0, words.Counted(v.Link.Reconnects, "reconnection"), inkFaint)
 	if r := v.Recording; r != nil {
-		add(r.Viewers > 1, counted(r.Viewers, "viewer"), inkFaint)
+		add(r.Viewers > 1, words.Counted(r.Viewers, "viewer"), inkFaint)
 		add(true, "journal "+filepath.Base(r.Journal), inkFaint)
 	}
 	drawItems(a, 1, 0, items...)

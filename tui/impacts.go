@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"panelwatch/engine/impact"
+	"panelwatch/internal/words"
 	"panelwatch/tui/grid"
 )
 
@@ -33,7 +34,7 @@ func drawImpactRows(a grid.Area, v *view) {
 		_, hit := v.screen.list.row(v, index)
 		class, energy, where := classLook(hit.Class), "", "not located"
 		if e := hit.Energy; e != nil {
-			if energy = figure(e.NormalJ) + " J"; e.AtLeast {
+			if energy = words.Figure(e.NormalJ) + " J"; e.AtLeast {
 				energy = "≥" + energy
 			}
 		}
@@ -46,7 +47,7 @@ func drawImpactRows(a grid.Area, v *view) {
 		}
 		return []span{
 			{strconv.FormatInt(hit.ID, 10), inkFaint}, {when, inkFaint}, {class.String(), class.ink},
-			{energy, inkText}, {where, inkText}, {strings.Join(cautions(hit, impact.NotLocated, impact.Uncalibrated, impact.EnergyUncalibrated), ", "), inkFaint},
+			{energy, inkText}, {where, inkText}, {strings.Join(words.Cautions(hit, impact.NotLocated, impact.Uncalibrated, impact.EnergyUncalibrated), ", "), inkFaint},
 		}
 	})
 }

@@ -13,6 +13,7 @@ import (
 	"panelwatch/engine"
 	"panelwatch/engine/alarm"
 	"panelwatch/engine/panel"
+	"panelwatch/internal/words"
 )
 
 // Each dialog fixes what it acts on as it opens, so that an alarm or impact
@@ -36,7 +37,7 @@ func (c *console) acknowledgeAll(string) tea.Cmd {
 	if len(waiting) == 0 {
 		return c.refuse("Nothing to acknowledge")
 	}
-	return c.askToAcknowledge("Acknowledge "+counted(len(waiting), "alarm"), waiting)
+	return c.askToAcknowledge("Acknowledge "+words.Counted(len(waiting), "alarm"), waiting)
 }
 
 func (c *console) askToAcknowledge(title string, alarms []alarm.Alarm) tea.Cmd {

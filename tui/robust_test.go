@@ -15,6 +15,7 @@ import (
 	"panelwatch/engine"
 	"panelwatch/engine/impact"
 	"panelwatch/engine/wave"
+	"panelwatch/internal/words"
 )
 
 // everyPage lists the keys that reach each screen and dialog.
@@ -155,8 +156,8 @@ func TestTheLocaleAndEnvironmentChooseTheMode(t *testing.T) {
 
 func TestFigures(t *testing.T) {
 	for got, want := range map[string]string{
-		figure(0.2149): "0.21", figure(0.0999): "0.10", figure(12.6): "13", figure(1234.5): "1234",
-		quantity(0.0412, "V"): "41 mV", quantity(0.9999, "V"): "1.0 V", quantity(2e6, "S/s"): "2.0 MS/s", quantity(0, "V"): "0 V",
+		words.Figure(0.2149): "0.21", words.Figure(0.0999): "0.10", words.Figure(12.6): "13", words.Figure(1234.5): "1234",
+		words.Quantity(0.0412, "V"): "41 mV", words.Quantity(0.9999, "V"): "1.0 V", words.Quantity(2e6, "S/s"): "2.0 MS/s", words.Quantity(0, "V"): "0 V",
 	} {
 		if got != want {
 			t.Errorf("got %q, want %q", got, want)

@@ -8,6 +8,7 @@ import (
 
 	"panelwatch/engine/health"
 	"panelwatch/engine/impact"
+	"panelwatch/internal/words"
 	"panelwatch/tui/grid"
 )
 
@@ -47,7 +48,7 @@ func drawSensorsScreen(a grid.Area, v *view) {
 	y = inside.Paragraph(y, fmt.Sprintf("At x %.0f, y %.0f mm, on channel %s.", wired.XMM, wired.YMM, cmp.Or(wired.Channel, strconv.Itoa(v.cursor.index+1))), inkText)
 	if v.hit != nil {
 		read := reading(v.hit, v.cursor.index)
-		text := fmt.Sprintf("It peaked at %s in impact %d", quantity(read.PeakVolts, "V"), v.hit.ID)
+		text := fmt.Sprintf("It peaked at %s in impact %d", words.Quantity(read.PeakVolts, "V"), v.hit.ID)
 		if read.LeftOut != "" {
 			text += ", and was left out: " + string(read.LeftOut)
 		}
@@ -80,10 +81,10 @@ func drawSensorTable(a grid.Area, v *view) {
 		if v.isSilent() || s.TriggerVolts == 0 {
 			continue
 		}
-		row.Text(noise, 0, quantity(s.NoiseVolts, "V"), inkText)
+		row.Text(noise, 0, words.Quantity(s.NoiseVolts, "V"), inkText)
 		drawMeter(row.Sub(bar, 0, barWidth, 1), s.NoiseVolts/s.TriggerVolts, v.sensorInk(i))
 		row.Set(bar+barWidth, 0, '┤', inkText)
-		row.Text(trigger, 0, quantity(s.TriggerVolts, "V"), inkText)
+		row.Text(trigger, 0, words.Quantity(s.TriggerVolts, "V"), inkText)
 		drawTrace(row.Sub(trace, 0, row.W, 1), v, i)
 	}
 }

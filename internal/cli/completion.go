@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"panelwatch/engine/classify"
+	"panelwatch/internal/evaluate"
 	"panelwatch/internal/journal"
 	"panelwatch/sources/live"
 )
@@ -30,7 +33,13 @@ func addCompletions(cmd *cobra.Command) {
 		case flag.Name == "panel":
 			completion = completeFiles("toml")
 		case flag.Name == "classifier":
-			completion = cobra.FixedCompletions([]string{"transformer", "cnn"}, cobra.ShellCompDirectiveNoFileComp)
+			completion = cobra.FixedCompletions(classify.Kinds, cobra.ShellCompDirectiveNoFileComp)
+		case flag.Name == "study":
+			names := []string{"all"}
+			for _, study := range evaluate.Studies {
+				names = append(names, study.Name)
+			}
+			completion = cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)
 		case takes == "manifest":
 			completion = complete["MANIFEST"]
 		case takes == "" || slices.Contains([]string{"file", "command"}, takes):
@@ -59,9 +68,16 @@ func completeSource(_ *cobra.Command, _ []string, typed string) (urls []string, 
 }
 
 // completeJournal offers the panels that have a journal in the state folder or, if none fits, files.
-func completeJournal(_ *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+func completeJournal(_ *cobra.Command, args []string, typed string) (names []string, _ cobra.ShellCompDirective) {
 	if len(args) > 0 {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	return slices.DeleteFunc(journal.Known(), func(name string) bool { return !strings.HasPrefix(name, typed) }), cobra.ShellCompDirectiveDefault
+	example, _ := journal.DefaultPath("") // with no state folder, there are none
+	paths, _ := filepath.Glob(filepath.Join(filepath.Dir(example), "*"+filepath.Ext(example)))
+	for _, path := range paths {
+		if name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)); strings.HasPrefix(name, typed) {
+			names = append(names, name)
+		}
+	}
+	return names, cobra.ShellCompDirectiveDefault
 }

@@ -18,7 +18,6 @@ type modelFlags struct {
 func (f *modelFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringVarP(&f.modelPath, "model", "m", "", "the model `file` from train or calibrate, which contains its panel")
 	cmd.Flags().StringVarP(&f.panelPath, "panel", "p", "", "a panel.toml `file`, to run uncalibrated with no model")
-	_ = cmd.MarkFlagFilename("panel", "toml") // fails only on a flag that is not there
 }
 
 func (f *modelFlags) load() (*model.Model, error) {

@@ -116,7 +116,7 @@ func gather(ctx context.Context, from *journal.Reader, now time.Time) (*page, er
 	p := &page{Panel: last.Panel, Journal: from.Path(), From: runs[0].Started, Written: now}
 	p.Map, p.Timeline = newPlateMap(p.Panel, last.Calibration.Places), newTimeline(p.From, now)
 	if m, err := from.Model(); err == nil { // a journal need not hold its model
-		p.Energy = m.Energy.Summary(m.Panel)
+		p.Energy = m.Energy.Summary()
 	}
 	if err := p.gatherImpacts(ctx, from, p.gatherRuns(runs), last.Calibration.ExpectedErrorMM); err != nil {
 		return nil, err
