@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"panelwatch/engine/classify"
+	"panelwatch/engine/panel"
 	"panelwatch/internal/evaluate"
 	"panelwatch/internal/journal"
 	"panelwatch/sources/live"
@@ -72,7 +73,7 @@ func completeJournal(_ *cobra.Command, args []string, typed string) (names []str
 	if len(args) > 0 {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	example, _ := journal.DefaultPath("") // with no state folder, there are none
+	example, _ := journal.DefaultPath("", &panel.Panel{}) // with no state folder, there are none
 	paths, _ := filepath.Glob(filepath.Join(filepath.Dir(example), "*"+filepath.Ext(example)))
 	for _, path := range paths {
 		if name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)); strings.HasPrefix(name, typed) {

@@ -20,7 +20,7 @@ func FuzzReceiver(f *testing.F) {
 		sent := encode(f, query, volts)
 		f.Add(uint8(i), uint16(len(sent[0])), uint8(1), bytes.Join(sent, nil))
 	}
-	f.Add(uint8(0), uint16(5), uint8(0), files.EncodeWAV(volts, channels, rateHz, 8))
+	f.Add(uint8(0), uint16(5), uint8(0), files.EncodeWAV(volts, channels, nil, rateHz, 8))
 	f.Add(uint8(9), uint16(9), uint8(40), bytes.Repeat([]byte("a:1.5 b : nan,c:ovf\r\n"), 9))
 	f.Fuzz(func(t *testing.T, which uint8, size uint16, pauseMS uint8, data []byte) {
 		query := queries[int(which)%len(queries)]

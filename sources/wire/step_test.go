@@ -65,7 +65,7 @@ func TestRotationIsSeenAcrossAReconnectionAndClearsAfterTheNext(t *testing.T) {
 
 func TestAWAVHeaderDescribesRawPCM(t *testing.T) {
 	volts, r := wiretest.Signal(100, 1), newRig(t, "", Pipe)
-	r.feed(slices.Collect(slices.Chunk(files.EncodeWAV(volts, channels, 96e3, wiretest.FullScaleVolts), 7))...)
+	r.feed(slices.Collect(slices.Chunk(files.EncodeWAV(volts, channels, nil, 96e3, wiretest.FullScaleVolts), 7))...)
 	if wantOnClock(t, r.close(), volts, 0); r.Heard().Format.RateHz != 96e3 {
 		t.Errorf("%+v", r.Heard().Format)
 	}
