@@ -50,7 +50,7 @@ func (f *File) readColumns(s *table.Scanner, l *layout) ([]*series, error) {
 	var stray error
 	strayLine := 0
 	for s.Next() && f.store.err == nil {
-		if s.Line < l.firstLine || isComment(s.Cells[0]) {
+		if s.Line < l.firstLine || table.IsComment(s.Cells[0]) {
 			continue
 		}
 		err := rows.parse(s.Cells)

@@ -44,10 +44,6 @@ func isNumber(cell []byte) bool {
 	return ok
 }
 
-func isComment(cell []byte) bool {
-	return len(cell) > 0 && cell[0] == '#' && !isValue(string(cell)) && !spreadsheetError.Match(cell)
-}
-
 // isValue reports whether a cell may stand in a column of numbers, and is not empty.
 func isValue(cell string) bool {
 	if cell == "" || isNumber([]byte(cell)) {
@@ -104,8 +100,7 @@ var (
 	// assignment is a setting in one cell, such as "#Sample rate: 1e+08Hz".
 	assignment = regexp.MustCompile(`^([^:=]+)[:=]\s*(.+)$`)
 	// accountants is a negative number as in (1.5) or 1.5-, which is refused and not taken for text.
-	accountants      = regexp.MustCompile(`^(\([\d.,]+\)|[\d.,]+-)$`)
-	spreadsheetError = regexp.MustCompile(`^#[A-Z/0]+[!?]$`)
+	accountants = regexp.MustCompile(`^(\([\d.,]+\)|[\d.,]+-)$`)
 	// thousands is a number whose marks may group its digits.
 	thousands = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}[.,]\d{3}$`)
 

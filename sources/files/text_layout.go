@@ -181,7 +181,7 @@ func (h *head) leadsInto(row int, places []int) bool {
 	case texts >= values:
 		return false
 	case !isValue(start): // a setting for each channel starts with a word
-		return fractions > 1 && (start == "" || spreadsheetError.MatchString(start) || strings.ContainsFunc(start, unicode.IsDigit))
+		return fractions > 1 && (start == "" || start[0] == '#' && !table.IsComment([]byte(start)) || strings.ContainsFunc(start, unicode.IsDigit))
 	case values == 1: // a time with no samples yet, or a title that is a number
 		return !strings.Contains(h.shapes[row], "t") && (fractions > 0 || !strings.ContainsAny(cellAt(h.rows[row+1], places[0]), ".,eE"))
 	}

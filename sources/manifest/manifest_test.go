@@ -19,6 +19,7 @@ var spellings = map[string]string{
 	"clean":      "file,x_mm,y_mm,energy_j,class\nhits/a 1.wav,10.5,20,0.25,warning\n",
 	"Excel":      "\ufeffsep=;\r\nFile;X (mm);Y (mm);Energy (J);Class;;\r\nhits\\a 1.wav;10,5;20;2,5E-01;Warning;;\r\n;;;;;;\r\n",
 	"titles":     "Drop tests, bay 2\n\n# by the night shift\nclass\ty_mm\tx_mm\tfile\tenergy_j\tnote\n WARNING \t20\t10.5\t./hits/a 1.wav\t0.25\t\"two\nlines\"\n",
+	"units row":  "file,x_mm,y_mm,energy_j,class\n,(mm),(mm),(J),-\n#old.wav,1,1\nhits/a 1.wav,10.5,20,0.25,warning\n",
 	"quoted":     "\"file\",\"x_mm\",\"y_mm\",\"energy_j\",\"class\",\"angle_deg\"\r\"hits/a 1.wav\",\"10,5\",\"20\",\"0,25\",\"warning\",\"N/A\"",
 	"many notes": "file;x_mm;y_mm;class;a;b;c;d;e;energy_j\nhits/a 1.wav;10,5;20;warning;x;x;x;x;x;0,25\n",
 }
@@ -53,6 +54,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		"file,x_mm,y_mm,class\na.wav,1,2,bad\n":          "safe, warning or danger",
 		"file,x_mm,y_mm,energy_mj\na.wav,1,2,3\n":        "use energy_j",
 		"file,x_mm,y_mm,energy_j\na.wav,1,2,\"1,250\"\n": "thousands or decimals",
+		"x_mm,y_mm,file\n#REF!,2,a.wav\n":                `x_mm is "#REF!"`,
 		"x_mm,y_mm,S1_us,S2_us\n1,2,3,4\n":               "no S3_us column",
 	} {
 		if _, err := manifest.Read(filestest.Write(t, "ref.csv", text), plate); err == nil || !strings.Contains(err.Error(), words) {

@@ -86,8 +86,8 @@ func read[T any](path string, parse func(*row) T) ([]T, error) {
 	}
 	var rows []T
 	for r.err == nil && r.Next() {
-		if strings.HasPrefix(string(r.Cells[0]), "#") || slices.Equal(keys(r.Scanner), r.header) {
-			continue // a comment, or the header again where manifests were joined
+		if !r.isHit() {
+			continue
 		}
 		if len(r.Cells) > len(r.header) && r.Separator == ',' {
 			r.fail("%d cells under %d headings; quote any cell that holds a comma, or name every column", len(r.Cells), len(r.header))
@@ -154,6 +154,21 @@ func (r *row) fail(format string, args ...any) {
 	if r.err == nil {
 		r.err = fmt.Errorf("line %d: %s", r.Line, fmt.Sprintf(format, args...))
 	}
+}
+
+// isHit is false for a comment, a row of the usual units, and the header again where manifests were joined.
+func (r *row) isHit() bool {
+	if table.IsComment(r.Cells[0]) {
+		if r.header[0] != "file" {
+			return false
+		}
+		_, err := os.Stat(filepath.Join(r.folder, string(r.Cells[0])))
+		return err == nil // a capture named as in #1.wav
+	}
+	cells := keys(r.Scanner)
+	return !slices.Equal(cells, r.header) && (!slices.Contains(cells, "mm") || slices.ContainsFunc(cells, func(unit string) bool {
+		return !slices.Contains([]string{"", "mm", "j", "deg", "°", "kg", "us"}, unit)
+	}))
 }
 
 func (r *row) has(column string) bool { return slices.Contains(r.header, column) }

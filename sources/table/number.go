@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +11,13 @@ import (
 // IsMissing reports whether a cell is empty, or says that its value is not known.
 func IsMissing(cell string) bool {
 	return slices.Contains([]string{"", "-", "--", "---", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none"}, strings.ToLower(cell))
+}
+
+var spreadsheetError = regexp.MustCompile(`^#([A-Z/0]+[!?]|N/A)$`)
+
+// IsComment reports whether a row's first cell starts a comment, and is not a spreadsheet's error such as #DIV/0!.
+func IsComment(cell []byte) bool {
+	return len(cell) > 0 && cell[0] == '#' && !spreadsheetError.Match(cell)
 }
 
 // Number reads a finite decimal number whose mark is a point or a comma.
