@@ -45,6 +45,9 @@ func Create(path, source string, m *model.Model, now time.Time) (_ *Writer, err 
 	if w.lock, err = lock(path); err != nil {
 		return nil, err
 	}
+	if w.file, err = os.Stat(path); err != nil {
+		return nil, err
+	}
 	w.spendReserve() // one that a crash left
 	if err := w.begin(path); err != nil {
 		return nil, err

@@ -74,7 +74,7 @@ func identify(db *sql.DB, path string) (empty bool, err error) {
 		FROM pragma_application_id, pragma_user_version`).Scan(&id, &found, &tables)
 	switch {
 	case err != nil:
-		return false, fmt.Errorf("%s cannot be read as a journal: %w; check the name, or restore a copy", path, err)
+		return false, fmt.Errorf("%s cannot be read as a journal: %w; check its name and permissions, or restore a copy", path, err)
 	case id == 0 && tables == 0:
 		return true, nil
 	case id != applicationID:

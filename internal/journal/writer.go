@@ -39,6 +39,7 @@ type Writer struct {
 	Recent   []*impact.Impact
 
 	path         string
+	file         os.FileInfo
 	db           *sql.DB
 	lock         *flock.Flock
 	run          Run
@@ -103,6 +104,13 @@ func (w *Writer) Beat(now time.Time) error {
 	}
 	w.failure = cmp.Or(flushed, w.failure)
 	return w.failure
+}
+
+// Moved reports whether the file has been deleted or renamed, which SQLite
+// does not notice: it would go on writing where nobody will look.
+func (w *Writer) Moved() bool {
+	now, err := os.Stat(w.path)
+	return errors.Is(err, os.ErrNotExist) || err == nil && !os.SameFile(now, w.file)
 }
 
 // Tidy moves the log into the main file once it has grown. SQLite would do that

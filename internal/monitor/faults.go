@@ -19,6 +19,7 @@ const (
 	subjectRestart = "restart"
 	subjectStream  = "stream"
 	subjectJournal = "journal"
+	subjectMoved   = "journal moved"
 	subjectFull    = "disk full"
 	subjectDisk    = "disk"
 )
@@ -93,7 +94,8 @@ func (m *Monitor) judgeJournal(err error, now time.Time) {
 	m.setFault(alarm.SystemFault, subjectJournal, err != nil && !full, text, now)
 }
 
-func (m *Monitor) judgeRoom(now time.Time) {
+func (m *Monitor) judgeDisk(now time.Time) {
+	m.setFault(alarm.SystemFault, subjectMoved, m.config.Journal.Moved(), "The journal has been moved or deleted; put it back, or restart monitoring", now)
 	freeBytes, low := m.config.Journal.Room()
 	m.setFault(alarm.SystemFault, subjectDisk, low, fmt.Sprintf("Only %d MB are free on the journal's disk; make room", freeBytes>>20), now)
 }

@@ -3,6 +3,7 @@ package monitor
 import (
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -261,6 +262,16 @@ func TestStoppingWithResultsUnstoredNeedsAskingTwice(t *testing.T) {
 	if open := m.Snapshot().Alarms.Open; first == nil || second != nil || len(open) != 2 || open[1].Subject != subjectJournal {
 		t.Errorf("%v, then %v, with %+v", first, second, open)
 	}
+}
+
+func TestAJournalThatIsTakenAwayIsAFault(t *testing.T) {
+	r := newRig(t)
+	r.strike(impact.Safe)
+	if err := os.Rename(r.journal.Path(), r.journal.Path()+".old"); err != nil {
+		t.Skip("this system does not let an open file be moved")
+	}
+	r.update(r.judgeDisk)
+	r.wantAlarms("moved or deleted")
 }
 
 type failingSource struct{}

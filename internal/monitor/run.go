@@ -79,7 +79,7 @@ func (m *Monitor) keepTime() {
 			m.judgeSleep(before, woke)
 			m.alarms.Tick(now)
 			if m.config.Journal != nil && ticks%int(journal.Heartbeat/tick) == 0 {
-				m.judgeRoom(now)
+				m.judgeDisk(now)
 				m.judgeJournal(m.config.Journal.Beat(now), now)
 			}
 		})

@@ -25,7 +25,7 @@ func NewLog(out io.Writer) *Log {
 	go func() {
 		defer close(l.written)
 		for event := range l.events {
-			fmt.Fprintln(out, event.At.Format(time.RFC3339), plain.Line(describe(event)))
+			fmt.Fprintln(out, line(event))
 			if len(l.events) == 0 && l.skipped.Load() > 0 {
 				fmt.Fprintln(out, l.skipped.Swap(0), "lines were left out; the journal has them")
 			}
@@ -51,6 +51,8 @@ func (l *Log) Close() {
 	case <-time.After(time.Second):
 	}
 }
+
+func line(e alarm.Event) string { return e.At.Format(time.RFC3339) + " " + plain.Line(describe(e)) }
 
 func describe(e alarm.Event) string {
 	signed := func(s alarm.Signature) string { return strings.TrimSuffix(" by "+s.Who+": "+s.Note, ": ") }
