@@ -218,6 +218,13 @@ func TestWhatMayHideMoreIsNeverSafe(t *testing.T) {
 	wantClass(t, judge(graded(), c, nil), impact.Unknown, "")
 }
 
+func TestAContactThatOutlastsTheWindowReadsAtLeast(t *testing.T) {
+	v := judge(graded(), rig().Capture(drop(0.1, plate.Hit{MassKG: 20, Tip: plate.Soft})), nil)
+	if v.Class == impact.Safe || !v.Energy.AtLeast {
+		t.Errorf("got %s, %+v", v.Class, v.Energy)
+	}
+}
+
 func TestARigThatClipsEarlyStillFindsDanger(t *testing.T) {
 	loud := config
 	loud.PeakVolts = 8
@@ -246,14 +253,14 @@ func TestLimits(t *testing.T) {
 	}{
 		"the panel's overrule":      {panel.Limits{WarningJ: 0.15, DangerJ: 3}, references(), []impact.Class{safe, safe, warning, warning}, "danger from 3 J"},
 		"one energy":                {panel.Limits{WarningJ: 0.07, DangerJ: 0.5}, only(safe), []impact.Class{safe, warning, warning, danger}, "warning from 0.07 J"},
-		"only safe references":      {panel.Limits{}, only(safe), []impact.Class{safe, unknown, unknown, unknown}, "not damage limits"},
+		"only safe references":      {panel.Limits{}, only(safe), []impact.Class{safe, unknown, unknown, unknown}, "too near the limit"},
 		"no safe references":        {panel.Limits{}, only(warning, danger), []impact.Class{unknown, warning, danger, danger}, "warning from"},
 		"no limits":                 {panel.Limits{}, noClass, []impact.Class{unknown, unknown, unknown, unknown}, "no hit can be classed"},
 		"no joules":                 {panel.Limits{}, noJoules, []impact.Class{safe, warning, danger, danger}, "classes only"},
 		"no joules for the panel's": {panel.Limits{WarningJ: 0.01}, noJoules, []impact.Class{unknown, warning, danger, danger}, "cannot be applied"},
-		"force":                     {panel.Limits{DangerN: 700}, noClass, []impact.Class{safe, safe, unknown, danger}, "danger from 700 N"},
+		"force":                     {panel.Limits{DangerN: 800}, noClass, []impact.Class{safe, unknown, unknown, danger}, "danger from 800 N"},
 		"force without masses": {
-			panel.Limits{DangerN: 700}, relabelled(func(l *impact.Label) { l.MassKG = 0 }),
+			panel.Limits{DangerN: 800}, relabelled(func(l *impact.Label) { l.MassKG = 0 }),
 			[]impact.Class{unknown, warning, danger, danger}, "mass_kg",
 		},
 		"no labels": {

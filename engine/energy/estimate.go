@@ -33,6 +33,9 @@ const (
 // enoughSteps is the least of the window that a whole estimate needs. The fade has then fallen to 5%.
 const enoughSteps = 3 * fadeSteps
 
+// longestContact is in steps. The fade hides the rest of a longer one, and how long it was.
+const longestContact = 2 * fadeSteps
+
 // estimate is the physical answer, before any class.
 type estimate struct {
 	interval
@@ -120,8 +123,11 @@ func (e *Estimator) weigh(c comparison) estimate {
 	est.logJ = blend(like.logJ, unlike.logJ)
 	est.below = max(blend(like.below, unlike.below), z95*leastSigma)
 	est.above = max(blend(like.above, unlike.above), z95*leastSigma, unlike.logJ-est.logJ)
-	if slices.Min(c.noise[:]) > 1 {
+	switch {
+	case slices.Min(c.noise[:]) > 1:
 		est.hidden = "nothing stood above the noise"
+	case est.unfamiliar && unlike.contact > longestContact:
+		est.hidden = "the contact outlasted what was heard"
 	}
 	// A force is √(mass·energy) over time, in any units.
 	est.peakN = unlike.peak * math.Sqrt(e.ModalMassKG*math.Exp(est.logJ)) * steps / e.WindowS

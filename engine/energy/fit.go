@@ -40,6 +40,7 @@ type Estimator struct {
 	HardestLoud float64 // the loudness of a typical reference of that class
 
 	MedianError float64  // of the references' energies at places left out, as a fraction
+	Crowded     bool     // references classed Safe are too near the limit to be called so
 	Disagreeing []string // references left out because their signal belies their label
 }
 
@@ -182,6 +183,7 @@ func (e *Estimator) learnClasses(samples []sample, p *panel.Panel) {
 		if class.Severity() > e.Hardest.Severity() {
 			e.Hardest, loudness = class, nil
 		}
+		e.Crowded = e.Crowded || s.label.Class == impact.Safe && s.joules*math.Exp(z95*leastSigma) >= e.Scale.SafeJ
 		if class == e.Hardest {
 			loudness = append(loudness, e.compare(s.spectrum, &panel.Estimate{Point: s.label.At}, nil).loudness())
 		}

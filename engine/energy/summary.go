@@ -25,6 +25,7 @@ func (e *Estimator) Summary() (lines []string) {
 	say(!e.Classes(), "no hit can be classed; set [limits] in the panel file, or give references a class")
 	say(!e.Joules && (set.WarningJ > 0 || set.DangerJ > 0), "the panel's limits in joules cannot be applied, so no hit will be called safe")
 	say(set.DangerN > 0 && e.ModalMassKG == 0, "the force limit needs references with energy_j and mass_kg, so no hit will be called safe")
+	say(e.Crowded && e.Scale.SafeJ > 0, `the hardest safe references are too near the limit, so hits like them will be "unknown"`)
 	for _, name := range e.Disagreeing {
 		lines = append(lines, name+" is far louder or quieter than its label, and was left out")
 	}

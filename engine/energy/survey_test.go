@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"math"
+	"slices"
 	"testing"
 
 	"panelwatch/engine/detect"
@@ -35,6 +36,12 @@ var sites = []site{
 	{"450×280, 9 drops of one energy, beside the sensors", plate.Config{Panel: plate.Layout(450, 280, 8), ThicknessMM: 5, RateHz: 96e3}, 3, 3, 1.25, []plate.Hit{{HeightMM: 50}}},
 }
 
+// oddSites were calibrated with other impactors, so their figures are not pooled with the rest.
+var oddSites = []site{
+	{"300×200, 2 kg references", plate.Config{RateHz: 48e3}, 4, 4, 1, []plate.Hit{{MassKG: 2, HeightMM: 5}}},
+	{"300×200, rubber references", plate.Config{RateHz: 48e3}, 4, 4, 1, []plate.Hit{{Tip: plate.Soft}}},
+}
+
 // trial is a kind of hit, and what is amiss with the rig when it lands.
 type trial struct {
 	name   string
@@ -45,7 +52,7 @@ type trial struct {
 }
 
 var trials = []trial{
-	{name: "like the references"},
+	{name: "steel, 100 g"},
 	{name: "45°", hit: plate.Hit{AngleDeg: 45}},
 	{name: "40 °C warmer", hit: plate.Hit{WarmerC: 40}},
 	{name: "40 °C colder", hit: plate.Hit{WarmerC: -40}},
@@ -60,6 +67,7 @@ var trials = []trial{
 	{name: "rubber", hit: plate.Hit{Tip: plate.Soft}},
 	{name: "rubber, 1 kg", hit: plate.Hit{Tip: plate.Soft, MassKG: 1}},
 	{name: "rubber, 30 g", hit: plate.Hit{Tip: plate.Soft, MassKG: 0.03}},
+	{name: "rubber, 20 kg", hit: plate.Hit{Tip: plate.Soft, MassKG: 20}, joules: 0.2},
 	{name: "10× the hardest", joules: 2},
 	{name: "clipped", joules: 30},
 }
@@ -116,8 +124,12 @@ type tally struct {
 
 func (y *tally) add(rig *plate.Plate, hit plate.Hit, got *impact.Impact, limitJ float64) {
 	y.hits++
-	if got == nil || got.Energy == nil {
+	switch {
+	case got == nil:
 		y.missed++
+		return
+	case got.Energy == nil:
+		y.unknown++
 		return
 	}
 	count := func(n *int, is bool) {
@@ -139,7 +151,7 @@ func (y *tally) String() string {
 		return fmt.Sprintf("%.2f (%.2f–%.2f)", dsp.Median(x), dsp.Quantile(x, 0.05), dsp.Quantile(x, 0.95))
 	}
 	return fmt.Sprintf("n %d, joules %s, high ×%.2f, held %d%%, under %d, wrongly safe %d, unknown %d, missed %d, contact %s, peak %s",
-		y.hits, spread(y.ratios), dsp.Median(y.highs), 100*y.held/y.hits, y.under, y.wronglySafe, y.unknown, y.missed, spread(y.contacts), spread(y.peaks))
+		y.hits, spread(y.ratios), dsp.Median(y.highs), 100*y.held/max(len(y.ratios), 1), y.under, y.wronglySafe, y.unknown, y.missed, spread(y.contacts), spread(y.peaks))
 }
 
 // TestSurvey gives the figures in docs/energy.md, through the trigger, the locator and the network.
@@ -149,7 +161,11 @@ func TestSurvey(t *testing.T) {
 	}
 	const count = 20
 	byTrial := make([]tally, len(trials))
-	for _, s := range sites {
+	for place, s := range slices.Concat(sites, oddSites) {
+		pooled := byTrial
+		if place >= len(sites) {
+			pooled = make([]tally, len(trials))
+		}
 		m, bySite := s.train(t), &tally{}
 		for n, tr := range trials {
 			rig := s.rig(tr.amiss)
@@ -158,28 +174,22 @@ func TestSurvey(t *testing.T) {
 			for i, got := range parallel.Map(t.Context(), hits, func(h plate.Hit) *impact.Impact {
 				return analyze(m, rig.Record(h))
 			}) {
-				for _, y := range []*tally{&byTrial[n], bySite, &here} {
+				for _, y := range []*tally{&pooled[n], bySite, &here} {
 					y.add(rig, hits[i], got, m.Panel.Limits.WarningJ)
-				}
-				if got == nil {
-					t.Logf("   missed: %s: %+v", s.name, hits[i])
 				}
 				if got != nil && tr.joules > 1 && got.Class != impact.Danger {
 					t.Errorf("%s: %.1f J was called %s", s.name, hits[i].Label().NormalJ(), got.Class)
 				}
 			}
-			if here.under > count/4 {
-				t.Logf("   weak: %s: %v", tr.name, &here)
+			// A soft tip hides its mass, so a light one reads as a slower hit by a heavier one.
+			if here.wronglySafe > 0 && tr.name != "rubber, 30 g" {
+				t.Errorf("%s, %s: a harder hit was called safe: %v", s.name, tr.name, &here)
 			}
 		}
 		t.Logf("%s: %v", s.name, bySite)
 	}
 	for n, tr := range trials {
 		t.Logf("%-20s %v", tr.name, &byTrial[n])
-		// A soft tip hides its mass, so a light one reads as a slower hit by a heavier one.
-		if byTrial[n].wronglySafe > 0 && tr.name != "rubber, 30 g" {
-			t.Errorf("%s: a harder hit was called safe", tr.name)
-		}
 	}
 }
 

@@ -52,7 +52,7 @@ func (e *Estimator) Assess(c *wave.Capture, at *panel.Estimate, usable []bool, n
 
 const (
 	farBeyond  = 2.0  // times the energy of the hardest class's references
-	forceSigma = 0.25 // of log peak force, beyond what the energy's interval gives
+	forceSigma = 0.35 // of log peak force, beyond what the energy's interval gives
 )
 
 // decide applies the safety rules to the class that the evidence favours.
