@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -50,6 +51,29 @@ func TestAnAlarmOutlivesARestartUntilAcknowledgedAndInspected(t *testing.T) {
 	term.WaitFor("WATCHING")
 	if csv := h.run("export", "left flap"); !strings.Contains(csv, ",'=day shift,") || !strings.Contains(csv, ",<b>dent</b>,") || !strings.Contains(csv, ",'@no damage,") {
 		t.Errorf("exported while recording:\n%s", csv)
+	}
+	h.run("report", "left flap", "-o", "week.html")
+	if page := string(jt.Must(os.ReadFile(filepath.Join(h.dir, "week.html")))); !strings.Contains(page, "&lt;b&gt;dent") || !strings.Contains(page, journal.NotRunning) {
+		t.Error("the report lacks the note as plain text, or the blind period")
+	}
+}
+
+func TestReboundsAreGroupedAndHailCannotBuryADanger(t *testing.T) {
+	h := newHangar(t)
+	term := h.watch()
+	v := h.listening()
+	h.strike(impact.Danger)
+	h.set(func() { h.struck-- }) // so that it lands in the same place
+	h.strike(impact.Safe)
+	term.WaitFor("DANGER", "1 rebound")
+	const stones = 15
+	for range stones {
+		h.hit(v, impact.Warning)
+	}
+	term.WaitFor(fmt.Sprintf("Inspect (%d)", 1+stones))
+	banner := strings.SplitN(term.Screen(), "\n", 4)[1]
+	if hits := slices.DeleteFunc(slices.Clone(v.Snapshot().Alarms.Open), func(a alarm.Alarm) bool { return a.Kind != alarm.Hit }); len(hits) != 11 || !strings.Contains(banner, "DANGER") {
+		t.Errorf("%d alarms, under the banner %s", len(hits), banner)
 	}
 }
 
