@@ -139,6 +139,7 @@ func TestFoldersAndManifests(t *testing.T) {
 	folder, hit := t.TempDir(), "a,b,c\n1.5,2,3\n"
 	for name, content := range map[string]string{
 		"hits/hit10.csv": hit, "hits/Hit2.CSV": hit, "hits/hit3.wav": "damaged", "hits/._hit2.csv": "x", "hits/panel.toml": "",
+		"hits/notes.txt":              "Bay 2 today.\nWe dropped 3 tools, from a ladder.\nNo marks.\n",
 		"hits/ref.csv":                "file,x_mm,y_mm\nhit10.csv,1,1\n..\\hits\\Hit2.CSV,2,2\n",
 		"scope/ALL0001/F0001CH1.CSV":  "a\n1.5\n",
 		"scope/ALL0001/F0001CH2.CSV":  "b\n1.5\n",

@@ -19,6 +19,7 @@ import (
 	"panelwatch/internal/evaluate"
 	"panelwatch/internal/evaluate/text"
 	"panelwatch/internal/plain"
+	"panelwatch/internal/words"
 	"panelwatch/tui"
 )
 
@@ -158,7 +159,7 @@ func (v *evaluation) run(ctx context.Context, path string, out io.Writer) error 
 		}
 		return err
 	}
-	heading := fmt.Sprintf("%s: %s at %s, %s", path, counted(report.Hits, "hit"), counted(len(report.Places), "place"), method)
+	heading := fmt.Sprintf("%s: %s at %s, %s", path, words.Counted(report.Hits, "hit"), words.Counted(len(report.Places), "place"), method)
 	if err := show(plain.Line(heading) + "\n" + page.Result(report.Result)); err != nil {
 		return err
 	}

@@ -2,10 +2,8 @@ package cli
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -14,6 +12,7 @@ import (
 
 	"panelwatch/internal/journal"
 	"panelwatch/internal/plain"
+	"panelwatch/internal/words"
 	"panelwatch/sources"
 	"panelwatch/sources/files"
 )
@@ -69,20 +68,20 @@ func inspectStored(cmd *cobra.Command, spec string, asJSON bool) error {
 		}
 	}
 	if failed > 0 {
-		return errors.New(strconv.Itoa(failed) + " of " + strconv.Itoa(len(paths)) + " recordings cannot be read; mend or remove those named above")
+		return fmt.Errorf("%d of %d recordings cannot be read; mend or remove those named above", failed, len(paths))
 	}
 	return nil
 }
 
 func printSummary(out io.Writer, s *files.Summary, withChannels bool) error {
-	facts := []string{s.Format, counted(s.Channels, "channel"), counted(int(s.Samples), "sample")}
+	facts := []string{s.Format, words.Counted(s.Channels, "channel"), words.Counted(s.Samples, "sample")}
 	if s.RateHz == nil {
 		facts = append(facts, "no rate (set rate_hz in panel.toml)")
 	} else {
 		facts = append(facts, withPrefix(*s.RateHz, "S/s"), withPrefix(float64(s.Samples) / *s.RateHz, "s"))
 	}
 	if s.Events > 1 {
-		facts = append(facts, "in "+counted(s.Events, "event"))
+		facts = append(facts, "in "+words.Counted(s.Events, "event"))
 	}
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(w, "%s: %s\n", plain.Line(s.File), strings.Join(facts, ", "))
@@ -108,14 +107,7 @@ func printSummary(out io.Writer, s *files.Summary, withChannels bool) error {
 	return w.Flush()
 }
 
-func counted(count int, noun string) string {
-	if count != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(count) + " " + noun
-}
-
-// withPrefix writes a quantity with the SI prefix that suits it, as in 2.5 MS/s.
+// withPrefix is words.Quantity to six digits, which a rate such as 39.9923 kS/s needs.
 func withPrefix(value float64, unit string) string {
 	prefixes, i := []string{"n", "µ", "m", "", "k", "M", "G"}, 3
 	for ; value >= 999.9995 && i < len(prefixes)-1 && unit != "s"; i++ {

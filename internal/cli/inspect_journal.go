@@ -11,6 +11,7 @@ import (
 
 	"panelwatch/engine/wave"
 	"panelwatch/internal/journal"
+	"panelwatch/internal/words"
 	"panelwatch/sources/files"
 )
 
@@ -38,10 +39,10 @@ func inspectJournal(cmd *cobra.Command, path string, asJSON bool) error {
 		s.Names, s.Units = append(s.Names, sensor.Name), append(s.Units, "V")
 	}
 	s.Notes = []string{
-		fmt.Sprintf("panel %q, in %s from %s to %s, the last of %s", last.Panel.Name, counted(len(runs), "run"),
+		fmt.Sprintf("panel %q, in %s from %s to %s, the last of %s", last.Panel.Name, words.Counted(len(runs), "run"),
 			runs[0].Started.Format(time.RFC3339), last.Until.Format(time.RFC3339), last.Source),
-		fmt.Sprintf("%s unacknowledged, %s to inspect, %s", counted(alarms.Unacknowledged(), "alarm"),
-			counted(int(alarms.ToInspectCount), "impact"), counted(len(blind), "blind period")),
+		fmt.Sprintf("%s unacknowledged, %s to inspect, %s", words.Counted(alarms.Unacknowledged(), "alarm"),
+			words.Counted(int(alarms.ToInspectCount), "impact"), words.Counted(len(blind), "blind period")),
 	}
 	source := journal.Source{Path: path, Warn: func(note string) { s.Notes = append(s.Notes, note) }}
 	if err := source.Run(cmd.Context(), s); err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"panelwatch/internal/plain"
+	"panelwatch/internal/words"
 	"panelwatch/sources/live"
 	"panelwatch/sources/wire"
 )
@@ -49,7 +50,7 @@ func printFindings(out io.Writer, spec string, f *live.Findings) error {
 		facts[0] += " from " + strings.Join(f.Senders, " and ")
 	}
 	if f.Channels > 0 {
-		facts = append(facts, f.Format, counted(f.Channels, "channel"), counted(int(f.Samples), "sample"))
+		facts = append(facts, f.Format, words.Counted(f.Channels, "channel"), words.Counted(int(f.Samples), "sample"))
 	}
 	if f.RateHz != nil {
 		facts = append(facts, withPrefix(*f.RateHz, "S/s")+" stated")
@@ -63,7 +64,7 @@ func printFindings(out io.Writer, spec string, f *live.Findings) error {
 	case f.Format == "pcm":
 		fmt.Fprintln(w, "loss: not known, as raw PCM has no counter")
 	case f.Packets > 0:
-		fmt.Fprintf(w, "loss: %s, %s\n", counted(int(f.LostPackets), "packet"), counted(int(f.LostFrames), "sample"))
+		fmt.Fprintf(w, "loss: %s, %s\n", words.Counted(int(f.LostPackets), "packet"), words.Counted(int(f.LostFrames), "sample"))
 	}
 	if f.Min != nil {
 		fmt.Fprintln(w, "channel\tname\tmin\tmax")

@@ -98,7 +98,8 @@ func (f *File) asAxis(s *series, statedHz float64) (*axis, error) {
 	}
 	if seconds > 0 {
 		a.rateHz, a.startS = rounded(1/(r.step*seconds)), r.first*seconds
-		if math.Abs(statedHz/a.rateHz-1) < 1e-4 {
+		// A stated rate is the more exact, as long as the times, however rounded, bear it out.
+		if math.Abs(statedHz/a.rateHz-1) < max(1e-4, float64(r.longestHeld-1)/float64(r.rows)) {
 			a.rateHz = statedHz
 		}
 	}
@@ -128,6 +129,7 @@ type ramp struct {
 	whole       bool  // every value is an integer
 	breaks      []jump
 	changes     int64
+	longestHeld int64 // the most rows that share one value
 	odd         int64 // changes that are far from the usual
 }
 
@@ -172,6 +174,7 @@ func measureRamp(s *series, named bool) (r ramp, err error) {
 		if r.changes == 0 {
 			r.first, r.rows, r.whole = from, held-row, from == math.Trunc(from)
 		}
+		r.longestHeld = max(r.longestHeld, held)
 		if pending.jump != 0 {
 			settle(held)
 		}

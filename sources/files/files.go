@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"panelwatch/sources/table"
 )
 
 // Limits on what a file may declare. They are checked before anything is allocated.
@@ -150,8 +152,21 @@ func byExtension(path string) int {
 	return slices.IndexFunc(formats, func(format format) bool { return slices.Contains(format.extensions, extension) })
 }
 
-// IsRecording reports whether a file's name ends as a recording's does.
-func IsRecording(path string) bool { return byExtension(path) >= 0 }
+// IsRecording reports whether a file's name ends as a recording's does. Notes
+// are saved as .txt too, so such a file must also hold a table.
+func IsRecording(path string) bool {
+	if !strings.EqualFold(filepath.Ext(path), ".txt") {
+		return byExtension(path) >= 0
+	}
+	f := &File{}
+	defer f.Close()
+	data, err := f.openPath(path)
+	if err != nil {
+		return true // so that the user hears why
+	}
+	h, err := readHead(table.NewScanner(data))
+	return err != nil || h.commonestShape() != ""
+}
 
 // Read passes every block to emit, from the start, and stops at emit's first error.
 func (f *File) Read(emit func(Block) error) error {

@@ -69,7 +69,8 @@ func (t *tdmsFile) readSegment(at int64) (int64, error) {
 	if metadataBytes > length {
 		return 0, damaged(at-tdmsLeadInBytes, "a segment is shorter than its metadata")
 	}
-	if length > uint64(size-at) {
+	cutOff := length > uint64(size-at)
+	if cutOff {
 		t.noteCutOff()
 		if length = uint64(size - at); metadataBytes > length {
 			return size, nil
@@ -84,11 +85,11 @@ func (t *tdmsFile) readSegment(at int64) (int64, error) {
 	if contents&tdmsHasSamples == 0 {
 		return end, nil
 	}
-	return end, t.placeSamples(at+int64(metadataBytes), end, order, contents&tdmsInterleaved != 0)
+	return end, t.placeSamples(at+int64(metadataBytes), end, order, contents&tdmsInterleaved != 0, cutOff)
 }
 
 // placeSamples finds each channel's values in a segment, which repeats one layout, a chunk, to its end.
-func (t *tdmsFile) placeSamples(at, end int64, order binary.ByteOrder, interleaved bool) error {
+func (t *tdmsFile) placeSamples(at, end int64, order binary.ByteOrder, interleaved, cutOff bool) error {
 	var chunkBytes, frameBytes int64
 	var bufferRows, bufferAt []int64 // DAQmx interleaves each device's samples in a buffer of its own
 	var widths []int64
@@ -116,6 +117,13 @@ func (t *tdmsFile) placeSamples(at, end int64, order binary.ByteOrder, interleav
 		return nil
 	}
 	chunks, next := (end-at+chunkBytes-1)/chunkBytes, at
+	// A finished segment may end in a smaller chunk, which has the same share of every channel.
+	var lastBytes int64
+	if !cutOff && !interleaved && widths == nil {
+		lastBytes = (end - at) % chunkBytes
+	}
+	lastAt := end - lastBytes
+	wholeEnd := lastAt
 	for _, o := range t.listed {
 		if !o.hasSamples {
 			continue
@@ -132,9 +140,12 @@ func (t *tdmsFile) placeSamples(at, end int64, order binary.ByteOrder, interleav
 		default:
 			next += x.bytes
 		}
+		count := int64(float64(x.count) * float64(lastBytes) / float64(chunkBytes))
 		if r.encoding.Valid() {
-			o.add(r, end)
+			o.add(r, wholeEnd)
+			o.add(run{encoding: r.encoding, at: lastAt, count: count, stride: r.stride}, end)
 		}
+		lastAt += count * x.valueBytes
 	}
 	return nil
 }

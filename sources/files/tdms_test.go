@@ -45,6 +45,11 @@ func TestTDMSLeftOpenByACrash(t *testing.T) {
 	}
 }
 
+func TestTDMSWithASmallerLastChunk(t *testing.T) {
+	objects := []ft.Object{{Path: "/'g'/'a'", Index: ft.Index(9, 2)}, {Path: "/'g'/'b'", Index: ft.Index(9, 2)}}
+	readTDMS(t, ft.Segment(fresh, objects, []float32{1, 2, -1, -2, 3, -3}), ft.Segment(ft.Samples, nil, []float32{4, -4})).check(t, 0, 2, 1, -1, 2, -2, 3, -3, 4, -4)
+}
+
 func TestDAQmxBuffers(t *testing.T) {
 	readTDMS(t, ft.Segment(fresh|ft.DAQmx, []ft.Object{
 		{Path: "/'g'/'a'", Index: ft.DAQmxIndex(2, 0, 2, 4, 2)},

@@ -135,6 +135,10 @@ func (h *head) commonestShape() (best string) {
 			best = shape
 		}
 	}
+	// Settings and prose have numbers too, but among words and in no set shape.
+	if strings.Contains(best, "t") && 2*scores[best] < len(h.shapes)*strings.Count(best, "v") {
+		return ""
+	}
 	return best
 }
 
@@ -144,7 +148,8 @@ func (h *head) firstData(shape string, places []int) int {
 	// A setting can have the shape of a narrow table's rows, but not many times running.
 	if len(places) == 1 || strings.Contains(shape, "t") {
 		for i := first; i < len(h.shapes) && i-first < headRows/2; i++ {
-			if next := h.shapes[i:min(i+8, len(h.shapes))]; h.shapes[i] == shape && len(slices.Compact(slices.Clone(next))) == 1 {
+			next := h.shapes[i:min(i+8, len(h.shapes))]
+			if (len(next) == 8 || !strings.Contains(shape, "t")) && !slices.ContainsFunc(next, func(s string) bool { return s != shape }) {
 				first = i
 				break
 			}

@@ -129,6 +129,7 @@ func TestDamagedTablesNameTheLine(t *testing.T) {
 		"thousands":      {good + "0.1,\"1,234\",0.3\n" + good, "thousands or decimals"},
 		"brackets":       {"t,a,b\n0.0,(0.5),0.2\n" + good, `"(0.5)"`},
 		"commas for all": {tableCase{head: "t,a,b\n", row: "<s>,<a>,<b>\n", comma: true}.text(), "commas both separate"},
+		"settings":       {"width_mm = 300\n[[sensors]]\nx_mm = 1\ny_mm = 2\n[[sensors]]\nx_mm = 3\ny_mm = 4\n", "line 2"},
 		"endless line":   {strings.Repeat("1", 5<<20), "line 1 is longer"},
 	} {
 		t.Run(name, func(t *testing.T) { wantRefusal(t, filestest.Write(t, "bad.csv", test.text), test.words) })
