@@ -23,3 +23,6 @@ checksum:
 
 changelog:
   disable: true # CHANGELOG.md is written for users
+
+release:
+  disable: true # the archives are built, and not uploaded anywhere

@@ -45,7 +45,7 @@ type plateMap struct {
 	panel  *panel.Panel
 	perMM  float64
 	cells  map[[2]int]mark
-	labels []box // where text stands already
+	labels []box // where text or a mark stands already
 }
 
 type box struct{ left, right, baseline float64 }
@@ -128,6 +128,12 @@ func (m *plateMap) finish(waiting []journal.Entry, repeats []*repeat) {
 	m.Hits = slices.SortedFunc(maps.Values(m.cells), func(a, b mark) int {
 		return cmp.Or(a.Class.Severity()-b.Class.Severity(), cmp.Compare(a.X, b.X), cmp.Compare(a.Y, b.Y))
 	})
+	for _, e := range waiting {
+		if e.Position != nil { // half a number under a mark would read as another
+			at := m.at(e.Position.Point)
+			m.labels = append(m.labels, box{at.X - 4, at.X + 4, at.Y + 4})
+		}
+	}
 	for _, place := range repeats {
 		radius := max(tenths(place.RadiusMM*m.perMM), markSize)
 		m.Repeats = append(m.Repeats, m.labelled(mark{xy: m.at(place.At), RX: radius}, place.Name, 0.75*radius))

@@ -74,7 +74,7 @@ func TestAReportSaysWhatToInspectAndWhatWasMissed(t *testing.T) {
 	page := write(t, log.Path())
 	wantText(t, page, "Left flap", "2026-03-02 13:00:00", "UTC&#43;01:00", "6 in all, 1 danger, 2 warning, 1 unknown, 2 safe",
 		"3 impacts to inspect", "unheard for 3 h 0 min of 8 h 0 min", "not being watched now", "S6 is flat", "1 impact could not be located",
-		"To inspect", "2 DANGER x 241, y 75 mm (±4.1) 0.20 J", "S6 left out (dead)", "4 WARNING", "5 UNKNOWN not located not known",
+		"To inspect Worst", "2 DANGER x 241, y 75 mm (±4.1) 0.20 J", "S6 left out (dead)", "4 WARNING", "5 UNKNOWN not located not known",
 		"Inspected", "1 WARNING", "NDT", "no damage",
 		"repeatedly", "A x 164, y 41 mm 2 SAFE 0.10 J in all",
 		"Blind periods", "2 h 0 min the lead is out", "still blind",
@@ -117,7 +117,7 @@ func TestAFloodNeitherLengthensThePageNorBuriesADanger(t *testing.T) {
 	}
 	log.Fill(4000)
 	page := write(t, log.Path())
-	wantText(t, page, "401 impacts to inspect", "To inspect", "1 DANGER", "3992 WARNING", "251 more wait", "Waveforms", "No. 1 DANGER")
+	wantText(t, page, "401 impacts to inspect", "To inspect Worst", "1 DANGER", "3992 WARNING", "251 more wait", "Waveforms", "No. 1 DANGER")
 	if len(page) > 300<<10 {
 		t.Errorf("the page takes %d kB", len(page)>>10)
 	}

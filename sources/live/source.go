@@ -142,7 +142,9 @@ func (s *Source) decode(ctx context.Context, in *inbox, l listener) error {
 				l.Receive(data, r.from)
 			case s.Address.Link == wire.Pipe:
 				end = r.err
-			case !errors.Is(r.err, errSilent): // which the listener knows already
+			case errors.Is(r.err, errSilent):
+				l.Unplug("")
+			default:
 				l.Unplug(r.err.Error())
 			}
 		})

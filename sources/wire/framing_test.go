@@ -48,7 +48,7 @@ func TestTextRegainsStepAndSkipsMessages(t *testing.T) {
 func TestTextAsSketchesPrintIt(t *testing.T) {
 	for text, names := range map[string]string{
 		"1.5,-2,3\n":                       "[]",
-		"1.5, -2, 3,\r\n":                  "[]",
+		"1.5, -2, 3,\r\n \r\n":             "[]",
 		"1.5\t-2\t3\r":                     "[]",
 		"  +1.50 -2e0   3 \n":              "[]",
 		"1,5;-2;3\n":                       "[]",

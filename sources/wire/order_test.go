@@ -119,6 +119,15 @@ func TestAStrayDatagramDoesNotShutOutTheDevice(t *testing.T) {
 	}
 }
 
+func TestStampsThatJitterMakeNoGaps(t *testing.T) {
+	volts, r := wiretest.Signal(3000, 1), newRig(t, "format=rtp", Datagrams)
+	for i, datagram := range encodeRTP(t, volts, 7, 0, 0) {
+		binary.BigEndian.PutUint32(datagram[4:], uint32(i*packetFrames+i/4%3*3))
+		r.feed(datagram)
+	}
+	wantOnClock(t, r.close(), volts, 0)
+}
+
 func TestRTPHeadersInFull(t *testing.T) {
 	volts, r := wiretest.Signal(3000, 1), newRig(t, "format=rtp", Datagrams)
 	for i, datagram := range encodeRTP(t, volts, 7, 0, 0) {

@@ -55,12 +55,20 @@ func (d *pcmDecoder) skipHeader(data []byte) (samples []byte, done bool) {
 }
 
 func (d *pcmDecoder) put(frames []byte) {
-	if len(frames) > 0 {
-		d.out.put(frames)
-		if fault := d.out.step.watch(d.out.Settings, frames); fault != "" {
-			d.out.raise(outOfStep, fault, noDataAfter)
-		}
+	out := d.out
+	if len(frames) == 0 {
+		return
 	}
+	fault := out.step.watch(out.Settings, frames)
+	if fault != "" {
+		out.raise(outOfStep, fault, noDataAfter)
+	}
+	if fault != "" && out.step.garbled { // it would be taken for one hit after another
+		out.alive()
+		out.lose(0, int64(len(frames)/out.frameBytes()))
+		return
+	}
+	out.put(frames)
 }
 
 func (d *pcmDecoder) settle(bool) {}

@@ -111,10 +111,12 @@ func (r *Receiver) Plug() {
 	}
 }
 
-// Unplug says that the link is down, and why.
+// Unplug says that the link is down, and why if that is more than silence.
 func (r *Receiver) Unplug(cause string) {
 	r.unplugged = cause
-	r.settle()
+	if r.settle(); !r.out.format.counted {
+		r.startOver()
+	}
 	r.blind()
 	r.report()
 }
@@ -149,16 +151,9 @@ func (r *Receiver) startOver() {
 
 func (r *Receiver) blind() {
 	out := &r.out
-	if out.link.State == wave.Flowing {
-		out.pause()
-		switch {
-		case out.format.counted:
-		case out.Link == Pipe:
-			out.adrift = true
-		default:
-			r.startOver()
-		}
-	}
+	// After mere silence the next byte most likely follows the last, but nothing says when.
+	out.pause()
+	out.adrift = out.adrift || !out.format.counted
 	out.link.State, r.pace.since = wave.NoData, time.Time{}
 }
 

@@ -55,6 +55,10 @@ func (d *rtpDecoder) decode(datagram []byte) {
 }
 
 func (d *rtpDecoder) deliver(p packet) {
+	// A sender that stamps by its wall clock is a few frames out, with none lost.
+	if off := int64(int32(p.stamp - d.clock.next)); d.proven && p.missing == 0 && max(off, -off) < d.clock.largest {
+		d.clock.next = p.stamp
+	}
 	if d.proven = d.proven && (p.missing > 0 || p.stamp == d.clock.next) && p.missing < maxDropout; d.proven {
 		d.put(p)
 		return

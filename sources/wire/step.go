@@ -30,6 +30,7 @@ type stepWatch struct {
 	usual   *signature
 	suspect int // windows in a row
 	fault   string
+	garbled bool // the fault leaves no sample whole
 }
 
 // levels are each channel's mean, and its mean change from frame to frame.
@@ -84,8 +85,8 @@ func (w *stepWatch) judge(s Settings) {
 	}
 
 	finding := ""
-	switch {
-	case slipped(s, w.probe):
+	switch w.garbled = slipped(s, w.probe); {
+	case w.garbled:
 		finding = fmt.Sprintf("the bytes are out of step with %v samples; check sample= and restart the device", s.Sample)
 	case w.usual == nil:
 		if channels := smoothestChannels(values, s.Channels); channels != s.Channels {

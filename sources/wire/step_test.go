@@ -42,6 +42,10 @@ func TestRawPCMOutOfStepIsAFault(t *testing.T) {
 	for lost, want := range map[int]string{0: "[]", 12: "[]", 1: "out of step", 2: "rotated (the first now carries channel 2)", 10: "carries channel 6"} {
 		wantText(t, faults(newRig(t, "format=pcm", Pipe), slices.Concat(data[:len(data)/2], data[len(data)/2+lost:])), want)
 	}
+	garbled := newRig(t, "format=pcm", Pipe)
+	if faults(garbled, data[1:]); len(garbled.Heard().Volts()) > rateHz*channels/2 || garbled.Heard().Link().LostFrames == 0 {
+		t.Errorf("%d garbled frames were passed on", len(garbled.Heard().Volts())/channels)
+	}
 	wantText(t, faults(newRig(t, "format=pcm&channels=8", Pipe), data), "look like 6 channels, not 8")
 	wantText(t, faults(newRig(t, "format=pcm&sample=s16be", Pipe), bytes.Join(encode(t, "format=pcm", wiretest.Signal(rateHz, 1)), nil)), "out of step")
 }
@@ -61,6 +65,15 @@ func TestRotationIsSeenAcrossAReconnectionAndClearsAfterTheNext(t *testing.T) {
 	r.Unplug("unplugged")
 	faults(r, data)
 	wantText(t, r.Heard().Link().Fault, "")
+}
+
+func TestRawPCMKeepsStepThroughAPauseInTheMiddleOfAFrame(t *testing.T) {
+	volts, r := wiretest.Signal(100, 1), newRig(t, "format=pcm", Serial)
+	data := bytes.Join(encode(t, "format=pcm", volts), nil)
+	r.feed(data[:505])
+	r.wait(3 * time.Second)
+	r.feed(data[505:])
+	wantVolts(t, r.close().Volts(), volts, 0)
 }
 
 func TestAWAVHeaderDescribesRawPCM(t *testing.T) {

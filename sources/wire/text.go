@@ -60,11 +60,11 @@ func (d *textDecoder) decode(data []byte) {
 func (d *textDecoder) settle(bool) {}
 
 func (d *textDecoder) take(text []byte) {
-	if len(text) == 0 {
+	out, line := d.out, &d.line
+	text = text[:min(len(text), maxLineBytes)]
+	if line.parse(text); len(line.values)+len(line.words) == 0 {
 		return
 	}
-	out, line := d.out, &d.line
-	line.parse(text[:min(len(text), maxLineBytes)])
 	if !d.inStep {
 		d.try(text)
 		return
@@ -94,7 +94,7 @@ func (d *textDecoder) try(text []byte) {
 	if !line.isData() {
 		return
 	}
-	if d.trial = append(d.trial, bytes.Clone(text[:min(len(text), maxLineBytes)])); len(d.trial) < linesToTell {
+	if d.trial = append(d.trial, bytes.Clone(text)); len(d.trial) < linesToTell {
 		return
 	}
 	trial, l := d.trial, layout{channels: d.columns, names: texts(line.names)}
