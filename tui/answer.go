@@ -20,6 +20,7 @@ type answerLine struct {
 	rank    int
 	label   string
 	spans   []span
+	levels  []float64 // drawn as a sparkline
 	gauge   bool
 	wrapped bool // it continues the line above
 }
@@ -58,6 +59,7 @@ func drawAnswer(a grid.Area, v *view) {
 				x = drawSpans(value, x, 0, s)
 			}
 		}
+		drawSparkline(value.Sub(0, 0, len(line.levels), 1), line.levels, inkText)
 		if line.gauge {
 			drawGauge(value, hit, v.Calibration.Limits)
 		}
@@ -121,6 +123,9 @@ func answerLines(v *view, hit *impact.Impact, width int) []answerLine {
 		add(0, "Energy", span{words.Joules(e), inkStrong}, span{interval, inkText}, span{"  normal part", inkFaint})
 		if contact := contactText(e); contact != "" {
 			add(3, "Contact", span{contact, inkText})
+		}
+		if len(e.ForceShape) > 0 && !e.AtLeast {
+			lines = append(lines, answerLine{rank: 7, label: "Force", levels: e.ForceShape})
 		}
 		if limits := v.Calibration.Limits; limits.WarningJ > 0 || limits.DangerJ > 0 {
 			lines = append(lines, answerLine{rank: 6, label: "Limits", gauge: true})

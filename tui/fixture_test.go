@@ -97,7 +97,7 @@ func (f *madeUpFeed) hit(class impact.Class, xMM, yMM float64, edits ...func(*im
 				Estimate: panel.Estimate{Point: panel.Point{XMM: xMM + 6, YMM: yMM - 4}, CovMM2: [2][2]float64{{60, -20}, {-20, 35}}},
 				Weights:  map[string]float64{"cos": 0.2, "rbf": 0.3, "comp": 0.5},
 			},
-			Energy:     &impact.Energy{NormalJ: j, LowJ: j * 0.86, HighJ: j * 1.17, ContactMS: new(0.42), PeakForceN: new(1240.0)},
+			Energy:     &impact.Energy{NormalJ: j, LowJ: j * 0.86, HighJ: j * 1.17, ContactMS: new(0.42), PeakForceN: new(1240.0), ForceShape: []float64{0.2, 0.6, 1, 0.8, 0.5, 0.6, 0.4, 0.1}},
 			Classifier: &impact.Classifier{Name: "transformer", Class: class, Probabilities: map[impact.Class]float64{impact.Safe: 0.02, impact.Warning: 0.02, impact.Danger: 0.02}},
 		}
 		hit.Classifier.Probabilities[class] = 0.96

@@ -116,10 +116,10 @@ func (e *Estimator) learnPlaces(samples []sample, p *panel.Panel) []check {
 	return checks
 }
 
-// dropDisagreeing leaves out references that are far louder or quieter than
+// disagreeing finds, and names in Disagreeing, references that are far louder or quieter than
 // their labels. A place may truly differ from its neighbours, so it takes much
 // more to condemn a hit that has no others beside it.
-func (e *Estimator) dropDisagreeing(samples []sample, checks []check) []sample {
+func (e *Estimator) disagreeing(samples []sample, checks []check) map[*spectrum]bool {
 	const amongRepeats, alone = 1.6, 8 // ratios of energy
 	byPlace := make([][]float64, len(e.Baseline.Places))
 	for i, s := range samples {
@@ -132,15 +132,14 @@ func (e *Estimator) dropDisagreeing(samples []sample, checks []check) []sample {
 		}
 	}
 	limit := max(8*dsp.Median(off), 1)
-	var agreeing []sample
+	wrong := map[*spectrum]bool{}
 	for i, s := range samples {
 		if off[i] > limit {
 			e.Disagreeing = append(e.Disagreeing, s.name)
-		} else {
-			agreeing = append(agreeing, s)
+			wrong[s.spectrum] = true
 		}
 	}
-	return agreeing
+	return wrong
 }
 
 // calibrate sets the intervals and the test of likeness so that they hold the references.

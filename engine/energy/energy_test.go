@@ -124,6 +124,16 @@ func TestContactTimeAndPeakForce(t *testing.T) {
 	}
 }
 
+func TestForceShapeTellsAHardTipFromASoftOne(t *testing.T) {
+	shape := func(h plate.Hit) []float64 {
+		return judge(graded(), rig().Capture(drop(0.1, h)), nil).Energy.ForceShape
+	}
+	hard, soft := shape(plate.Hit{}), shape(plate.Hit{Tip: plate.Soft})
+	if hard[1] < 0.7 || soft[1] > 0.4 || slices.Max(soft[5:11]) != 1 {
+		t.Errorf("steel should rise at once, and rubber to a peak in the middle:\n%v\n%v", hard, soft)
+	}
+}
+
 func TestOtherSampleRates(t *testing.T) {
 	for _, rateHz := range []float64{12e3, 44.1e3, 500e3} {
 		other := config
@@ -302,6 +312,17 @@ func TestLabelAppliesTheLimits(t *testing.T) {
 	}
 	if given[2].Class != "" {
 		t.Error("the caller's references were changed")
+	}
+}
+
+func TestAClassWithoutJoulesStillSetsALimit(t *testing.T) {
+	e := fit(panel.Limits{}, relabelled(func(l *impact.Label) {
+		if l.Class == impact.Warning {
+			l.EnergyJ = 0
+		}
+	}))
+	if got, want := e.Limits().WarningJ, graded().Limits().WarningJ; math.Abs(got/want-1) > 0.1 {
+		t.Errorf("warning is from %.3f J, want %.3f", got, want)
 	}
 }
 

@@ -41,6 +41,7 @@ type estimate struct {
 	interval
 	contactMS  float64
 	peakN      float64 // 0 if not known
+	history    history
 	loudness   float64
 	unfamiliar bool
 	located    bool
@@ -119,7 +120,7 @@ func (e *Estimator) weigh(c comparison) estimate {
 	const strangeLimit = 0.4
 	share := min(max(misfit/e.MisfitLimit, unlike.strange/(strangeLimit-e.Library.Lighter), 1), 2) - 1
 	blend := func(a, b float64) float64 { return a + share*(b-a) }
-	est := estimate{contactMS: 1000 * unlike.contact * e.WindowS / steps, loudness: c.loudness(), unfamiliar: share > 0.5}
+	est := estimate{contactMS: 1000 * unlike.contact * e.WindowS / steps, history: unlike.history, loudness: c.loudness(), unfamiliar: share > 0.5}
 	est.logJ = blend(like.logJ, unlike.logJ)
 	est.below = max(blend(like.below, unlike.below), z95*leastSigma)
 	est.above = max(blend(like.above, unlike.above), z95*leastSigma, unlike.logJ-est.logJ)
@@ -137,6 +138,10 @@ func (e *Estimator) weigh(c comparison) estimate {
 func (est estimate) published() *impact.Energy {
 	energy := &impact.Energy{AtLeast: est.hidden != "", ContactMS: &est.contactMS}
 	energy.LowJ, energy.NormalJ, energy.HighJ = est.joules()
+	top := slices.Max(est.history[:])
+	for _, force := range est.history {
+		energy.ForceShape = append(energy.ForceShape, math.Round(100*force/top)/100)
+	}
 	if est.peakN > 0 {
 		energy.PeakForceN = &est.peakN
 	}

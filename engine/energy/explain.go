@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 )
 
@@ -33,10 +34,12 @@ type explanation struct {
 	strange float64 // how far the impactor is from the references', in log mass and dwell
 	contact float64 // in steps
 	peak    float64 // the force for a unit of energy, in the surrogate's units
+	history history
 }
 
 // candidate is one impactor that might have struck.
 type candidate struct {
+	Impactor
 	misfit, logJ, logContact, logPeak float64
 	heavier, softer, prior            float64 // in logs, against the references' impactor
 }
@@ -63,7 +66,7 @@ func (l *Library) explain(excess, variance bands) explanation {
 			least = min(least, misfit)
 			if !hopeless(misfit) {
 				candidates = append(candidates, candidate{
-					misfit: misfit, logJ: 2 * level, logContact: b.LogContact, logPeak: b.LogPeak + level,
+					Impactor: by, misfit: misfit, logJ: 2 * level, logContact: b.LogContact, logPeak: b.LogPeak + level,
 					heavier: (by.Mass - reference.Mass) * gridStep, softer: (by.Dwell - reference.Dwell) * gridStep, prior: priors[n],
 				})
 			}
@@ -96,12 +99,14 @@ const freedom = 6
 func (l *Library) summarise(candidates []candidate) explanation {
 	weights, logJ := make([]float64, len(candidates)), make([]float64, len(candidates))
 	var total, logContact, logPeak, heavier, softer float64
+	var h history
 	for i, c := range candidates {
 		alike := alikeShare * math.Exp(-4*max(c.softer-softestAlike, 0))
 		prior := c.prior * (alike*bell(c.heavier-l.Lighter, alikeSigma) + (1-alikeShare)*bell(c.heavier-anyMass, anySigma))
 		w := prior * math.Pow(1+c.misfit/freedom, -(freedom+bandCount)/tempering)
 		weights[i], logJ[i], total = w, c.logJ, total+w
 		logContact, logPeak = logContact+w*c.logContact, logPeak+w*c.logPeak
+		floats.AddScaled(h[:], w, l.Histories[int(c.Mass)][int(c.Dwell)][:])
 		heavier, softer = heavier+w*math.Abs(c.heavier), softer+w*math.Abs(c.softer)
 	}
 	stat.SortWeighted(logJ, weights)
@@ -110,7 +115,7 @@ func (l *Library) summarise(candidates []candidate) explanation {
 	// The heavy tails make the outer twentieths wide enough for a 95% interval.
 	return explanation{
 		interval: interval{middle, middle - quantile(0.05), quantile(0.95) - middle}.widened(math.Hypot(heavierSigma*heavier, softerSigma*softer) / total),
-		strange:  math.Hypot(heavier, softer) / total, contact: math.Exp(logContact / total), peak: math.Exp(logPeak/total - middle/2),
+		strange:  math.Hypot(heavier, softer) / total, contact: math.Exp(logContact / total), peak: math.Exp(logPeak/total - middle/2), history: h,
 	}
 }
 

@@ -55,13 +55,13 @@ type sample struct {
 	place   int
 }
 
-// Fit learns from the references that have an energy or, failing that, a class.
+// Fit learns from the references that have an energy or a class.
 // It returns nil if there are none.
 func Fit(ctx context.Context, p *panel.Panel, references []impact.Reference) (*Estimator, error) {
 	references = slices.DeleteFunc(slices.Clone(references), func(r impact.Reference) bool { return r.Capture == nil })
 	e := &Estimator{Panel: p, Joules: slices.ContainsFunc(references, func(r impact.Reference) bool { return r.NormalJ() > 0 })}
 	references = slices.DeleteFunc(references, func(r impact.Reference) bool {
-		return e.Joules && !(r.NormalJ() > 0) || !e.Joules && !slices.Contains(impact.Graded, r.Class)
+		return !(r.NormalJ() > 0) && !slices.Contains(impact.Graded, r.Class)
 	})
 	if len(references) == 0 {
 		return nil, nil
@@ -83,7 +83,8 @@ func Fit(ctx context.Context, p *panel.Panel, references []impact.Reference) (*E
 	if !e.Joules {
 		rankClasses(all, p)
 	}
-	samples := keep(all, func(s sample) bool { return !s.capture.IsClipped() && s.heardSteps >= enoughSteps })
+	samples := slices.DeleteFunc(slices.Clone(all), func(s sample) bool { return s.joules == 0 })
+	samples = keep(samples, func(s sample) bool { return !s.capture.IsClipped() && s.heardSteps >= enoughSteps })
 	if e.learnImpactors(ctx, samples, p); ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
@@ -92,8 +93,9 @@ func Fit(ctx context.Context, p *panel.Panel, references []impact.Reference) (*E
 		s.heardFrom(p, s.label.At, e.Spreading)
 	}
 	checks := e.learnPlaces(samples, p)
-	if agreeing := e.dropDisagreeing(samples, checks); len(agreeing) < len(samples) {
-		checks = e.learnPlaces(agreeing, p)
+	if wrong := e.disagreeing(samples, checks); len(wrong) > 0 {
+		isWrong := func(s sample) bool { return wrong[s.spectrum] }
+		checks, all = e.learnPlaces(slices.DeleteFunc(samples, isWrong), p), slices.DeleteFunc(all, isWrong)
 	}
 	e.calibrate(checks)
 	e.learnClasses(all, p)
@@ -104,7 +106,7 @@ func Fit(ctx context.Context, p *panel.Panel, references []impact.Reference) (*E
 func keep(samples []sample, good func(sample) bool) []sample {
 	kept := slices.DeleteFunc(slices.Clone(samples), func(s sample) bool { return !good(s) })
 	if len(kept) < min(len(samples), 3) {
-		return slices.Clone(samples)
+		return samples
 	}
 	return kept
 }
@@ -168,10 +170,13 @@ func (e *Estimator) learnClasses(samples []sample, p *panel.Panel) {
 	if !e.Joules {
 		set.WarningJ, set.DangerJ = 0, 0
 	}
-	samples = slices.DeleteFunc(slices.Clone(samples), func(s sample) bool { return slices.Contains(e.Disagreeing, s.name) })
+	asLabelled := func(s sample) comparison { return e.compare(s.spectrum, &panel.Estimate{Point: s.label.At}, nil) }
 	labels := make([]impact.Label, len(samples))
 	for i, s := range samples {
-		labels[i] = impact.Label{EnergyJ: s.joules, Class: s.label.Class}
+		if s.joules == 0 { // it has only a class, among others that have an energy
+			samples[i].joules = math.Exp(e.weigh(asLabelled(s)).logJ)
+		}
+		labels[i] = impact.Label{EnergyJ: samples[i].joules, Class: s.label.Class}
 	}
 	e.Scale, e.Hardest = newScale(set, labels), impact.Safe
 	if set != p.Limits {
@@ -185,7 +190,7 @@ func (e *Estimator) learnClasses(samples []sample, p *panel.Panel) {
 		}
 		e.Crowded = e.Crowded || s.label.Class == impact.Safe && s.joules*math.Exp(z95*leastSigma) >= e.Scale.SafeJ
 		if class == e.Hardest {
-			loudness = append(loudness, e.compare(s.spectrum, &panel.Estimate{Point: s.label.At}, nil).loudness())
+			loudness = append(loudness, asLabelled(s).loudness())
 		}
 	}
 	e.HardestLoud = dsp.Median(loudness)

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"panelwatch/engine/panel"
 	"panelwatch/engine/parallel"
 )
@@ -30,6 +32,7 @@ func (i Impactor) dwell() float64 { return hardestDwell * math.Exp(i.Dwell*gridS
 // Library is what every impactor would do to the panel, at a typical place.
 type Library struct {
 	Blows       [masses][dwells]Blow
+	Histories   [masses][dwells]history
 	LowestOmega float64  // the plate's first resonance, in radians a step
 	Reference   Impactor // the one most like the references'
 	Lighter     float64  // the log mass of the lighter references, less Reference's
@@ -54,8 +57,9 @@ func newLibrary(ctx context.Context, p *panel.Panel, lowestOmega float64, places
 		for d := range dwells {
 			for _, plate := range plates {
 				by := Impactor{float64(m), float64(d)}
-				blow := plate.strike(by.mass(), by.dwell())
+				blow, h := plate.strike(by.mass(), by.dwell())
 				l.Blows[m][d].add(1/float64(len(plates)), &blow)
+				floats.AddScaled(l.Histories[m][d][:], 1/float64(len(plates)), h[:])
 			}
 		}
 	})

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"panelwatch/engine/contact"
 	"panelwatch/engine/dsp"
 	"panelwatch/engine/panel"
@@ -73,8 +75,11 @@ type Blow struct {
 	LogPeak    float64 // of the force
 }
 
+// history is a force over its contact, as a share of its mean.
+type history [16]float64
+
 // strike drops an impactor. Against a rigid wall it would stay for dwell steps.
-func (s *surrogate) strike(mass, dwell float64) Blow {
+func (s *surrogate) strike(mass, dwell float64) (Blow, history) {
 	speed := math.Sqrt(2 / mass)
 	dent := dwell * speed / 2.943 // Hertz's solution
 	force := s.felt.Strike(contact.Impactor{Mass: mass, Speed: speed, Stiffness: 2.5 / math.Pow(dent, 2.5)}, clearSteps*substeps, steps*substeps)
@@ -91,7 +96,10 @@ func (s *surrogate) strike(mass, dwell float64) Blow {
 	for bin, response := range s.response {
 		power[bin] *= response
 	}
-	return Blow{logOf(power.amplitudes()), math.Log(float64(len(force)) / substeps), math.Log(peak(force))}
+	var h history
+	dsp.Integrate(h[:], narrow, float64(len(narrow))/float64(len(h)))
+	floats.Scale(float64(len(h))/(floats.Sum(h[:])+tiny), h[:])
+	return Blow{logOf(power.amplitudes()), math.Log(float64(len(force)) / substeps), math.Log(peak(force))}, h
 }
 
 // peak returns the greatest force that lasts: the bands say nothing of briefer spikes.

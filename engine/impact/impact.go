@@ -57,6 +57,8 @@ type Energy struct {
 	AtLeast    bool     `json:"at_least"` // clipping or a short capture may hide more
 	ContactMS  *float64 `json:"contact_ms"`
 	PeakForceN *float64 `json:"peak_force_n"`
+	// ForceShape is the force history that best explains the hit, evenly over the contact, as a share of its peak.
+	ForceShape []float64 `json:"force_shape,omitempty"`
 }
 
 // Reading is what one sensor made of the hit.
