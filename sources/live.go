@@ -38,7 +38,7 @@ type rateAsker struct{ wave.Sink }
 
 func (r rateAsker) Begin(format wave.Format) error {
 	if format.RateHz == 0 {
-		return fmt.Errorf("%s states no sample rate; add rate= to the URL, as in stdin://?format=pcm&rate=200000, or set rate_hz in panel.toml", format.Origin)
+		return fmt.Errorf("%s states no sample rate; add it to the source, as in '-?rate=200000' or '…&rate=200000', or set rate_hz in panel.toml", format.Origin)
 	}
 	return r.Sink.Begin(format)
 }
