@@ -54,15 +54,19 @@ func (l *loader) Samples(b wave.Block) {
 // same panel, returns it: gain, polarity and channel order are put back.
 func WriteWAV(path string, r wave.Recording, p *panel.Panel) error {
 	raw, channels := Wired(r.Volts, p)
-	places, _ := wiring(p)
-	var names []string
+	return atomicfile.Write(path, files.EncodeWAV(raw, channels, WiredNames(p), r.RateHz, p.FullScaleVolts))
+}
+
+// WiredNames returns the names of Wired's channels, or nil if the panel picks none by name.
+func WiredNames(p *panel.Panel) (names []string) {
+	places, channels := wiring(p)
 	for i, sensor := range p.Sensors {
 		if sensor.Channel != "" && sensor.Channel != strconv.Itoa(places[i]+1) { // it is picked by name
 			names = append(names, make([]string, channels-len(names))...)
 			names[places[i]] = sensor.Channel
 		}
 	}
-	return atomicfile.Write(path, files.EncodeWAV(raw, channels, names, r.RateHz, p.FullScaleVolts))
+	return names
 }
 
 // Wired returns the sensors' interleaved volts as the panel's converter would see them.

@@ -104,7 +104,7 @@ func (s *sender) begin(format wave.Format, w io.Writer) (err error) {
 	case settings.Channels != 0 && settings.Channels != s.channels:
 		return fmt.Errorf("the panel takes %d channels, not %d; leave channels= out", s.channels, settings.Channels)
 	case s.out == nil:
-		settings.FullScaleVolts, s.rateHz = s.Panel.FullScaleVolts, format.RateHz
+		settings.FullScaleVolts, settings.Names, s.rateHz = s.Panel.FullScaleVolts, sources.WiredNames(s.Panel), format.RateHz
 		settings.Assume(s.channels, format.RateHz)
 		s.out, err = wire.NewTransmitter(settings, w)
 	}

@@ -75,6 +75,7 @@ func WriteRecording(ctx context.Context, path string, scene Scene) error {
 	p := scene.Rig.Panel
 	_, channels := sources.Wired(nil, p)
 	wav := files.NewWAVWriter(file, channels, scene.Rig.RateHz, pcm.S16LE, p.FullScaleVolts)
+	wav.Name(sources.WiredNames(p))
 	err = each(ctx, scene.Stream(), nil, func(b wave.Block) error { return wav.Write(wired(b.Volts, p)) })
 	return cmp.Or(err, wav.Close(), file.Close())
 }

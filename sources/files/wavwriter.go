@@ -28,6 +28,9 @@ func NewWAVWriter(w io.Writer, channels int, rateHz float64, encoding pcm.Encodi
 	return &WAVWriter{w: w, channels: channels, rateHz: rateHz, encoding: encoding, fullScale: float32(fullScaleVolts), written: -1}
 }
 
+// Name names the channels. Call it before Write.
+func (w *WAVWriter) Name(names []string) { w.tags = ixmlChunk(names) }
+
 // Write appends interleaved frames.
 func (w *WAVWriter) Write(volts []float32) error {
 	w.buffer = w.buffer[:0]
@@ -65,7 +68,8 @@ func (w *WAVWriter) Close() error {
 // EncodeWAV returns a whole float WAV file, whose samples are fractions of fullScaleVolts. Names may be nil.
 func EncodeWAV(volts []float32, channels int, names []string, rateHz, fullScaleVolts float64) []byte {
 	w := NewWAVWriter(io.Discard, channels, rateHz, pcm.F32LE, fullScaleVolts)
-	w.written, w.tags = 0, ixmlChunk(names)
+	w.Name(names)
+	w.written = 0
 	_ = w.Write(volts) // io.Discard cannot fail
 	return append(w.header(w.written), w.buffer...)
 }

@@ -33,6 +33,12 @@ func TestFramesRegainStep(t *testing.T) {
 	}
 }
 
+func TestFramedStreamsEndToEndLoseNothing(t *testing.T) {
+	volts, r := wiretest.Signal(200, 1), newRig(t, "format=framed", Pipe)
+	r.feed(bytes.Repeat(bytes.Join(encode(t, "format=framed", volts), nil), 3))
+	wantVolts(t, r.close().Volts(), slices.Repeat(volts, 3), 0)
+}
+
 func TestTextRegainsStepAndSkipsMessages(t *testing.T) {
 	volts := wiretest.Signal(100, 1)
 	lines := bytes.SplitAfter(bytes.Join(encode(t, "format=text", volts), nil), []byte("\n"))

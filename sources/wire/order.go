@@ -50,7 +50,7 @@ func (o *order) push(p packet) {
 		o.started, o.next, o.lastTaken = true, p.sequence-restartPackets, o.out.now
 	}
 	ahead := p.sequence - o.next
-	if ahead == 0 {
+	if ahead == 0 || o.out.Link != Datagrams { // nothing else reorders or repeats
 		o.take(p)
 		o.drain()
 		return
@@ -124,7 +124,7 @@ func (o *order) restart() {
 
 func (o *order) settle(quiet bool) {
 	now := o.out.now
-	if len(o.strays) >= restartPackets && now-o.lastTaken >= longestWait {
+	if len(o.strays) >= restartPackets && (quiet || now-o.lastTaken >= longestWait) {
 		o.restart()
 	}
 	if len(o.early) > 0 && !o.waiting {
@@ -134,7 +134,7 @@ func (o *order) settle(quiet bool) {
 	waited := now - o.waitingSince
 	for len(o.early) > 0 {
 		overdue := waited >= longestWait || waited >= reorderWait && len(o.early) >= reorderPackets
-		if !quiet && o.out.Link == Datagrams && (!overdue || int16(o.early[0].sequence-o.waitingFor) > 0) {
+		if !quiet && (!overdue || int16(o.early[0].sequence-o.waitingFor) > 0) {
 			return
 		}
 		o.giveUp()

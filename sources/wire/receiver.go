@@ -68,10 +68,10 @@ func (r *Receiver) decode(data []byte) {
 		r.firstBytes = r.out.now
 	}
 	r.lastBytes, r.settled = r.out.now, false
-	if !r.out.format.counted {
-		r.out.link.Packets++
+	before := r.out.next
+	if r.decoder.decode(data); !r.out.format.counted && r.out.next > before {
+		r.out.link.Packets++ // with no packets of its own, a read that brings samples counts as one
 	}
-	r.decoder.decode(data)
 }
 
 // Tick tells the time. Call it after each batch of Receives, and several times

@@ -35,6 +35,7 @@ type Settings struct {
 	RateHz         float64 // 0 if not stated
 	Sample         Sample  // zero for text that is in volts
 	FullScaleVolts float64
+	Names          []string // of the channels, which only text can carry; nil if they have none
 
 	format     format
 	scaleVolts float64 // of a value of 1 in text or floats; 0 if not stated

@@ -21,7 +21,6 @@ type stream struct {
 
 	sink  wave.Sink
 	began bool
-	names []string
 	err   error     // ends the source
 	step  stepWatch // of raw PCM; it outlives a decoder, to check the next one
 
@@ -56,7 +55,8 @@ func (s *stream) describe(l layout) bool {
 		return s.err == nil
 	}
 	s.Channels, s.RateHz, s.Sample = cmp.Or(l.channels, s.Channels), cmp.Or(l.rateHz, s.RateHz), cmp.Or(l.sample, s.Sample)
-	s.Settings, s.names = s.assumed(), l.names
+	s.Settings = s.assumed()
+	s.Names = l.names
 	if err := s.frame.check(s.Settings); err != nil {
 		s.refuse("%v", err)
 		return false

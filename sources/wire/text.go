@@ -2,9 +2,11 @@ package wire
 
 import (
 	"bytes"
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // textFormat is a line a frame, as the Arduino serial plotter takes it.
@@ -130,7 +132,7 @@ func (d *textDecoder) areCounts(lines [][]byte) (nonZero bool) {
 // put adds the line that was last parsed, unless its names or counts are wrong.
 func (d *textDecoder) put() bool {
 	out, line := d.out, &d.line
-	if len(line.names) > 0 && out.names != nil && !line.arrange(out.names) {
+	if len(line.names) > 0 && out.Names != nil && !line.arrange(out.Names) {
 		out.complaint = "the values' names have changed; restart panelwatch if that is meant"
 		return false
 	}
@@ -158,11 +160,14 @@ type textEncoder struct{ Settings }
 
 func (e textEncoder) packetFrames() int {
 	const valueBytes = len("-1.23456e-05,")
-	return max(1, datagramBytes/(valueBytes*e.Channels))
+	return max(1, datagramBytes/(valueBytes*e.Channels+len(strings.Join(e.Names, "00:"))))
 }
 
 func (e textEncoder) encode(dst []byte, _ int64, volts []float32) []byte {
 	for i, v := range volts {
+		if c := i % e.Channels; e.Names != nil {
+			dst = append(append(dst, cmp.Or(e.Names[c], strconv.Itoa(c+1))...), ':')
+		}
 		if value := e.Sample.value(v, e.unit()); e.Sample.isCounts() {
 			dst = strconv.AppendInt(dst, int64(value), 10)
 		} else {
