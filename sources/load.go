@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/viterin/vek/vek32"
+
 	"panelwatch/engine/panel"
 	"panelwatch/engine/wave"
 	"panelwatch/internal/atomicfile"
@@ -16,7 +18,8 @@ import (
 // MaxLoadSamples is the most samples, over all sensors, that Load will hold.
 const MaxLoadSamples = 1 << 26
 
-// Load reads one short, unbroken file whole, as Open would play it.
+// Load reads one short file whole, as Open would play it. Of several separate
+// events, such as a hit and its rebounds, it returns the strongest.
 func Load(path string, p *panel.Panel) (wave.Recording, error) {
 	ctx, stop := context.WithCancelCause(context.Background())
 	defer stop(nil)
@@ -28,26 +31,34 @@ func Load(path string, p *panel.Panel) (wave.Recording, error) {
 	return l.Recording, nil
 }
 
-// loader is a sink that keeps what it is given.
+// loader is a sink that keeps the unbroken stretch with the most signal.
 type loader struct {
 	wave.Recording
-	broken bool
-	stop   func(error)
+	power   float64 // of the stretch that is kept
+	stretch []float32
+	stop    func(error)
 }
 
 func (l *loader) Begin(format wave.Format) error { l.Format = format; return nil }
-func (l *loader) Break()                         { l.broken = true }
 func (l *loader) Link(wave.Link)                 {}
 
 func (l *loader) Samples(b wave.Block) {
-	switch {
-	case l.broken:
-		l.stop(fmt.Errorf("%s holds several separate events; save each reference hit in a file of its own", l.Origin))
-	case len(l.Volts)+len(b.Volts) > MaxLoadSamples:
+	if len(l.stretch)+len(b.Volts) > MaxLoadSamples {
 		l.stop(fmt.Errorf("%s holds more than the %d samples allowed for one hit; trim it to the hit", l.Origin, MaxLoadSamples))
-	default:
-		l.Volts = append(l.Volts, b.Volts...)
+		return
 	}
+	l.stretch = append(l.stretch, b.Volts...)
+}
+
+func (l *loader) Break() {
+	power := 0.0
+	if n := len(l.stretch) - l.Channels; n > 0 {
+		power = float64(vek32.Distance(l.stretch[:n], l.stretch[l.Channels:])) // of the changes, so that offset counts for nothing
+	}
+	if l.Volts == nil || power > l.power {
+		l.Volts, l.stretch, l.power = l.stretch, l.Volts, power
+	}
+	l.stretch = l.stretch[:0]
 }
 
 // WriteWAV saves a recording of the panel's sensors so that Load, given the

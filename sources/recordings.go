@@ -40,8 +40,12 @@ func (r recordings) play(ctx context.Context, path string, m *mapper) error {
 	}
 	defer f.Close()
 
-	format := wave.Format{Origin: path, Channels: len(f.Channels), Names: f.Names(), ClipVolts: make([]float32, len(f.Channels))}
+	format := formatOf(f)
 	picks, err := pickChannels(r.Panel, format)
+	if err != nil && f.AddIdleChannels() { // a dead sensor must not cost the hits that the others heard
+		format = formatOf(f)
+		picks, err = pickChannels(r.Panel, format)
+	}
 	if err != nil {
 		return err
 	}
@@ -80,6 +84,10 @@ func (r recordings) play(ctx context.Context, path string, m *mapper) error {
 		return fmt.Errorf("%s holds no samples; record it again", path)
 	}
 	return err
+}
+
+func formatOf(f *files.File) wave.Format {
+	return wave.Format{Origin: f.Path, Channels: len(f.Channels), Names: f.Names(), ClipVolts: make([]float32, len(f.Channels))}
 }
 
 // commonRate returns the rate of the sensors' channels, which must share one clock.

@@ -108,6 +108,17 @@ func TestMarksNeverReachTheEngine(t *testing.T) {
 	}
 }
 
+func TestVallenReferenceWithAStrayAndADeadSensor(t *testing.T) {
+	weak, strong := []int16{0, 1, -1, 0}, []int16{0, 2, -2, 0}
+	hit, err := sources.Load(filestest.Write(t, "hit.tradb", filestest.TRADB(t, 1e6, 0.5, false,
+		filestest.Record{Channel: 1, TriggerS: 1, Counts: weak},
+		filestest.Record{Channel: 1, TriggerS: 2, Counts: strong}, filestest.Record{Channel: 2}, filestest.Record{Channel: 3, TriggerS: 2, Counts: weak},
+		filestest.Record{Channel: 3, TriggerS: 3, Counts: weak})), wiredTo())
+	if want := []float32{0, 0, 0, 1, 0, 0.5, -1, 0, -0.5, 0, 0, 0}; err != nil || !slices.Equal(hit.Volts, want) {
+		t.Errorf("got %v, %v; want %v", hit.Volts, err, want)
+	}
+}
+
 func TestUnsignedCountsAreCentred(t *testing.T) {
 	sink, err := playStored(t.Context(), filestest.Write(t, "hit.npy", filestest.NPY("|u1", slices.Repeat([]uint8{0, 128, 192}, 4), 4, 3)), wiredTo())
 	if err != nil || !slices.Equal(sink.volts[:3], []float32{-10, 0, 5}) {

@@ -63,6 +63,7 @@ type File struct {
 	data    *io.SectionReader
 	store   store
 	read    func(emit func(Block) error) error
+	addIdle func()  // see AddIdleChannels
 	ranges  []Range // once surveyed
 	closers []func() error
 }
@@ -181,6 +182,16 @@ func (f *File) Read(emit func(Block) error) error {
 		return stopped
 	}
 	return fmt.Errorf("%s: %w", f.Path, err)
+}
+
+// AddIdleChannels adds the channels that were set up but recorded nothing, as
+// silent ones, and reports whether there were any.
+func (f *File) AddIdleChannels() bool {
+	before := len(f.Channels)
+	if f.addIdle != nil {
+		f.addIdle()
+	}
+	return len(f.Channels) > before
 }
 
 // Close releases the file.

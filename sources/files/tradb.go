@@ -61,8 +61,11 @@ func openTRADB(f *File) error {
 	if err != nil {
 		return err
 	}
-	if err := f.numberChannels(records); err != nil {
-		return err
+	numbers := f.numberChannels(records, nil)
+	f.addIdle = func() {
+		if all := slices.Concat(numbers, setUpChannels(db)); len(slices.Compact(slices.Sorted(slices.Values(all)))) <= MaxChannels {
+			numbers = f.numberChannels(records, all)
+		}
 	}
 	blob, err := db.PrepareContext(f.ctx, `SELECT DataFormat, Data FROM tr_data WHERE SetID = ?`)
 	if err != nil {
@@ -72,7 +75,7 @@ func openTRADB(f *File) error {
 	events := gatherEvents(records)
 	f.Events = len(events)
 	f.read = func(emit func(Block) error) error {
-		return playEvents(events, len(f.Channels), emit, func(r record, volts []float32) error {
+		return playEvents(events, numbers, emit, func(r record, volts []float32) error {
 			if err := loadRecord(blob, r, volts); err != nil {
 				return fmt.Errorf("damaged in record %d: %w; copy it again", r.id, err)
 			}
@@ -156,27 +159,39 @@ func (f *File) listRecords(db *sql.DB, ticksPerS float64) ([]record, error) {
 	return records, nil
 }
 
-// numberChannels makes a channel of each that has records, named by its number, and points the records at them.
-func (f *File) numberChannels(records []record) error {
+// numberChannels makes a channel, named by its number, of each that has records or is idle, and returns the numbers.
+func (f *File) numberChannels(records []record, idle []int32) []int32 {
 	channels := map[int32]Channel{}
+	for _, number := range idle {
+		channels[number] = Channel{}
+	}
 	for _, r := range records {
 		limit, known := math.MaxInt16*r.voltsPerCount, channels[r.channel]
-		channels[r.channel] = Channel{
-			Name: strconv.Itoa(int(r.channel)), Unit: "V", Finite: true,
-			Samples: known.Samples + int64(r.samples), Limit: min(limit, cmp.Or(known.Limit, limit)),
-		}
-		if err := checkChannels(len(channels)); err != nil {
-			return err
+		if channels[r.channel] = (Channel{Samples: known.Samples + int64(r.samples), Limit: min(limit, cmp.Or(known.Limit, limit))}); len(channels) > MaxChannels {
+			break // and the file is refused
 		}
 	}
 	numbers := slices.Sorted(maps.Keys(channels))
+	f.Channels = nil
 	for _, number := range numbers {
-		f.Channels = append(f.Channels, channels[number])
+		c := channels[number]
+		c.Name, c.Unit, c.Finite = strconv.Itoa(int(number)), "V", true
+		f.Channels = append(f.Channels, c)
 	}
-	for i, r := range records {
-		records[i].channel = int32(slices.Index(numbers, r.channel))
+	return numbers
+}
+
+// setUpChannels returns the channels that were ready to record, as far as the file says.
+func setUpChannels(db *sql.DB) (numbers []int32) {
+	rows, err := db.Query(`SELECT DISTINCT Chan FROM tr_params WHERE Chan > 0 LIMIT ?`, MaxChannels)
+	if err != nil {
+		return nil
 	}
-	return checkChannels(len(numbers))
+	defer rows.Close()
+	for number := int32(0); rows.Next() && rows.Scan(&number) == nil; {
+		numbers = append(numbers, number)
+	}
+	return numbers
 }
 
 func loadRecord(blob *sql.Stmt, r record, volts []float32) error {

@@ -38,8 +38,9 @@ func gatherEvents(records []record) (events []event) {
 	return events
 }
 
-// playEvents emits each event, with the first at frame zero.
-func playEvents(events []event, channels int, emit func(Block) error, load func(record, []float32) error) error {
+// playEvents emits the channels of these numbers in each event, with the first event at frame zero.
+func playEvents(events []event, numbers []int32, emit func(Block) error, load func(record, []float32) error) error {
+	channels := len(numbers)
 	step := int64(blockSamples / channels)
 	values, tracks := make([]float32, step*int64(channels)), make([]track, channels)
 	for _, e := range events {
@@ -47,7 +48,8 @@ func playEvents(events []event, channels int, emit func(Block) error, load func(
 			tracks[c] = track{waiting: tracks[c].waiting[:0], volts: tracks[c].volts[:0]}
 		}
 		for _, r := range e.records {
-			tracks[r.channel].waiting = append(tracks[r.channel].waiting, r)
+			t := &tracks[slices.Index(numbers, r.channel)]
+			t.waiting = append(t.waiting, r)
 		}
 		for start := e.start; start < e.end; start += step {
 			block := values[:min(step, e.end-start)*int64(channels)]

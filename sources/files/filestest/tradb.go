@@ -20,7 +20,7 @@ type Record struct {
 	Channel    int
 	TriggerS   float64
 	Pretrigger int
-	Counts     []int16
+	Counts     []int16 // nil only sets the channel up
 }
 
 // pages cuts a take into records that abut, as continuous recording does.
@@ -45,16 +45,19 @@ func TRADB(tb testing.TB, rateHz, voltsPerCount float64, compressed bool, record
 		_, err := db.Exec(query, args...)
 		must(tb, err)
 	}
-	exec(`PRAGMA synchronous = OFF; BEGIN; CREATE TABLE tr_globalinfo (Key, Value); CREATE TABLE tr_params (ID INTEGER PRIMARY KEY, TR_mV REAL);
+	exec(`PRAGMA synchronous = OFF; BEGIN; CREATE TABLE tr_globalinfo (Key, Value); CREATE TABLE tr_params (ID INTEGER PRIMARY KEY, Chan INT, TR_mV REAL);
 		CREATE TABLE tr_data (SetID INTEGER PRIMARY KEY, Time INT, ParamID INT, Chan INT, Pretrigger INT, SampleRate INT, Samples INT, DataFormat INT, Data BLOB)`)
 	exec(`INSERT INTO tr_globalinfo VALUES ('TimeBase', ?)`, ticksPerS)
-	exec(`INSERT INTO tr_params VALUES (1, ?)`, 1000*voltsPerCount)
 	for _, r := range records {
+		exec(`INSERT OR IGNORE INTO tr_params VALUES (?1, ?1, ?2)`, r.Channel, 1000*voltsPerCount)
+		if r.Counts == nil {
+			continue
+		}
 		format, data := 0, little(r.Counts)
 		if compressed {
 			format, data = 2, encodeFLAC(tb, r.Counts)
 		}
-		exec(`INSERT INTO tr_data VALUES (NULL, ?, 1, ?, ?, ?, ?, ?, ?)`, int64(r.TriggerS*ticksPerS+0.5), r.Channel, r.Pretrigger, rateHz, len(r.Counts), format, data)
+		exec(`INSERT INTO tr_data VALUES (NULL, ?1, ?2, ?2, ?3, ?4, ?5, ?6, ?7)`, int64(r.TriggerS*ticksPerS+0.5), r.Channel, r.Pretrigger, rateHz, len(r.Counts), format, data)
 	}
 	exec(`COMMIT`)
 	must(tb, db.Close())
