@@ -12,6 +12,7 @@ import (
 	"panelwatch/engine/impact"
 	"panelwatch/engine/panel"
 	"panelwatch/internal/journal"
+	"panelwatch/sources"
 )
 
 // The most that each part of the page lists.
@@ -31,6 +32,7 @@ type page struct {
 	Version       string
 	From, Written time.Time
 	Recording     bool // something is watching now
+	Replayed      bool // some run played a recording
 	PanelChanged  bool // earlier runs had another size, face or origin
 
 	Impacts   int
@@ -131,6 +133,7 @@ func (p *page) gatherRuns(runs []journal.Run) map[int64]*modelUse {
 		if n := len(p.Models); n == 0 || p.Models[n-1].Model != run.Calibration.Model || p.Models[n-1].Source != run.Source {
 			p.Models = append(p.Models, &modelUse{Calibration: run.Calibration, From: run.Started, Source: run.Source})
 		}
+		p.Replayed = p.Replayed || !sources.IsLive(run.Source)
 		byRun[run.ID] = p.Models[len(p.Models)-1]
 		if a, b := run.Panel, p.Panel; a != nil && (a.WidthMM != b.WidthMM || a.HeightMM != b.HeightMM ||
 			a.Face != "" && a.Face != b.Face || a.Origin != "" && a.Origin != b.Origin) {

@@ -14,7 +14,7 @@ import (
 
 // The map's units are about a pixel.
 const (
-	mapWidth, mapHeight = 640, 420 // the most that the plate takes
+	mapWidth, mapHeight = 640, 520 // the most that the plate takes
 	mapMargin           = 40
 	// markSize is the square within which hits share one mark, that of the worst.
 	markSize    = 7

@@ -8,6 +8,7 @@ import (
 	_ "embed"
 	"html/template"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -49,7 +50,7 @@ func Write(ctx context.Context, out io.Writer, from *journal.Reader, now time.Ti
 		"when":    func(t time.Time) string { return t.In(now.Location()).Format(time.DateTime) },
 		"cautions": func(hit *impact.Impact) string {
 			cautions := words.Cautions(hit)
-			if hit.Reason != "" {
+			if hit.Reason != "" && !slices.Contains(cautions, hit.Reason) {
 				cautions = append([]string{hit.Reason}, cautions...)
 			}
 			return plain.Line(strings.Join(cautions, "; "))
