@@ -154,7 +154,7 @@ func (y *tally) String() string {
 		y.hits, spread(y.ratios), dsp.Median(y.highs), 100*y.held/max(len(y.ratios), 1), y.under, y.wronglySafe, y.unknown, y.missed, spread(y.contacts), spread(y.peaks))
 }
 
-// TestSurvey gives the figures in docs/energy.md, through the trigger, the locator and the network.
+// TestSurvey gives the figures in docs/method.md, through the trigger, the locator and the network.
 func TestSurvey(t *testing.T) {
 	if !*survey {
 		t.Skip("run with -survey")
