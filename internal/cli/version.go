@@ -13,8 +13,8 @@ var release string
 // version names this build: its release, or else what Go recorded of the checkout.
 func version() string {
 	name := release
-	if info, ok := debug.ReadBuildInfo(); ok {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "(devel)" {
 		name = cmp.Or(name, info.Main.Version)
 	}
-	return fmt.Sprintf("%s (%s, %s/%s)", cmp.Or(name, "unknown"), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return fmt.Sprintf("%s (%s, %s/%s)", cmp.Or(name, "unreleased"), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }

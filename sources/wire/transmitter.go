@@ -42,9 +42,6 @@ func (t *Transmitter) Send(b wave.Block) error {
 	return nil
 }
 
-// ErrNoBursts is returned by formats that can only stream.
-var ErrNoBursts = errors.New("only format=framed has bursts and heartbeats")
-
 // EndBurst says that no frame follows the last, which came just before next.
 func (t *Transmitter) EndBurst(next int64) error { return t.signal(kindBurstEnd, next) }
 
@@ -54,7 +51,7 @@ func (t *Transmitter) Heartbeat(next int64) error { return t.signal(kindHeartbea
 func (t *Transmitter) signal(kind byte, next int64) error {
 	e, ok := t.encoder.(*framedEncoder)
 	if !ok {
-		return ErrNoBursts
+		return errors.New("only format=framed has bursts and heartbeats")
 	}
 	t.buffer = e.packet(t.buffer, kind, next, nil)
 	return t.flush()
