@@ -58,8 +58,9 @@ func (c comparison) loudness() float64 {
 
 // withoutWeak leaves out sensors that heard much less than the others did,
 // against the references. One coming unstuck would pass for a softer hit.
-func (e *Estimator) withoutWeak(s *spectrum, at *panel.Estimate, usable []bool) []bool {
-	const weak = 0.65
+// It also reports whether one sensor alone heard far more, so that all the rest may be weak.
+func (e *Estimator) withoutWeak(s *spectrum, at *panel.Estimate, usable []bool) (sound []bool, disputed bool) {
+	const weak, farMore = 0.65, 2.5
 	var weights []float64
 	if at != nil {
 		weights, _ = e.Baseline.weights(at.Point)
@@ -75,9 +76,14 @@ func (e *Estimator) withoutWeak(s *spectrum, at *panel.Estimate, usable []bool) 
 			gains[sensor] = c.loudness() / 2
 		}
 	}
-	usable, typical := slices.Clone(usable), dsp.Median(gains)
-	for sensor, gain := range gains {
-		usable[sensor] = gain >= typical+math.Log(weak)
+	// Sensors fail weak, and several may at once, so two that agree on more outvote the rest.
+	ranked := slices.DeleteFunc(slices.Sorted(slices.Values(gains)), math.IsNaN)
+	if len(ranked) == 0 {
+		return usable, false
 	}
-	return usable
+	least := max(dsp.Median(ranked), ranked[max(len(ranked)-2, 0)]) + math.Log(weak)
+	for _, gain := range gains {
+		sound = append(sound, gain >= least)
+	}
+	return sound, ranked[len(ranked)-1] > least+math.Log(farMore/weak)
 }

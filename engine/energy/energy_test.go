@@ -12,6 +12,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/viterin/vek/vek32"
+
 	"panelwatch/engine/energy"
 	"panelwatch/engine/impact"
 	"panelwatch/engine/panel"
@@ -150,6 +152,31 @@ func TestADeadOrWeakSensorIsNotASofterHit(t *testing.T) {
 			c.Volts[sensor][i] *= gain
 		}
 		wantHeld(t, judge(graded(), c, nil), whole, 0.1)
+	}
+}
+
+func TestManyWeakSensorsAreNotASofterHit(t *testing.T) {
+	for weak := 3; weak < len(rig().Panel.Sensors); weak++ {
+		c := rig().Capture(drop(0.2, plate.Hit{}))
+		for _, volts := range c.Volts[:weak] {
+			vek32.MulNumber_Inplace(volts, 0.3)
+		}
+		if v := judge(graded(), c, nil); v.Class != impact.Danger && (!v.Energy.AtLeast || v.Class == impact.Safe) {
+			t.Errorf("with %d weak: %s, %+v", weak, v.Class, v.Energy)
+		}
+	}
+}
+
+func TestALightHitDoesNotHideAHarderOneJustAfterIt(t *testing.T) {
+	for _, afterMS := range []float64{5, 8, 12, 20} {
+		c, second := rig().Capture(drop(0.04, plate.Hit{})), rig().Capture(drop(0.09, plate.Hit{At: panel.Point{XMM: 190, YMM: 120}}))
+		for sensor, volts := range c.Volts {
+			late := volts[int(afterMS*c.RateHz/1e3):]
+			vek32.Add_Inplace(late, second.Volts[sensor][:len(late)])
+		}
+		if v := judge(graded(), c, nil); v.Class == impact.Safe || !v.Energy.AtLeast {
+			t.Errorf("after %g ms: %s, %+v", afterMS, v.Class, v.Energy)
+		}
 	}
 }
 

@@ -53,7 +53,7 @@ func (e *Estimator) estimate(c *wave.Capture, at *panel.Estimate, usable []bool)
 	if at != nil {
 		s.heardFrom(e.Panel, at.Point, e.Spreading)
 	}
-	usable = e.withoutWeak(s, at, usable)
+	usable, disputed := e.withoutWeak(s, at, usable)
 	est := e.weigh(e.compare(s, at, usable))
 	if whole := unclipped(c, usable); whole != nil {
 		if other := e.weigh(e.compare(s, at, whole)); other.logJ > est.logJ {
@@ -74,6 +74,10 @@ func (e *Estimator) estimate(c *wave.Capture, at *panel.Estimate, usable []bool)
 		est.hidden = "the signal clipped"
 	case c.CutShort || s.heardSteps < enoughSteps:
 		est.hidden = "the capture was cut short"
+	case disputed:
+		est.hidden = "one sensor heard far more than the rest"
+	case swells(c, usable):
+		est.hidden = "a second blow may have followed"
 	}
 	return est
 }
