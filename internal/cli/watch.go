@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -54,8 +53,7 @@ hangs up or you leave. The same command picks it up again.`,
 
 // watchStored replays in this process, and ends with the console.
 func watchStored(cmd *cobra.Command, config recorder.Config, speed float64, options tui.Options) error {
-	debug.SetGCPercent(30) // most of the heap is kept waveforms, which the default would double
-	var warnings []string  // held until the screen is given back
+	var warnings []string // held until the screen is given back
 	source, err := openSource(config.Identity.Source, sources.Options{
 		Panel: config.Model.Panel, Warn: func(text string) { warnings = append(warnings, text) },
 	})

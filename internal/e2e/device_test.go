@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"net"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -25,6 +24,7 @@ import (
 	"panelwatch/sources/live"
 	"panelwatch/sources/plate"
 	"panelwatch/sources/wire"
+	"panelwatch/sources/wire/wiretest"
 )
 
 // rig is a simulated panel with its model, and its samples worked out beforehand.
@@ -104,14 +104,8 @@ type device struct {
 
 const blockTime = 2 * time.Millisecond
 
-func freePort(t testing.TB) int {
-	socket := jt.Must(net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)}))
-	defer func() { check(t, socket.Close()) }()
-	return socket.LocalAddr().(*net.UDPAddr).Port
-}
-
 func newDevice(t testing.TB, r *rig) *device {
-	d := &device{rig: r, url: fmt.Sprintf("udp://127.0.0.1:%d?format=rtp&channels=%d&rate=%.0f", freePort(t), len(r.Panel.Sensors), r.RateHz)}
+	d := &device{rig: r, url: fmt.Sprintf("udp://%s?format=rtp&channels=%d&rate=%.0f", wiretest.FreeUDP(t), len(r.Panel.Sensors), r.RateHz)}
 	address := jt.Must(live.ParseAddress(d.url))
 	settings := jt.Must(address.Settings())
 	settings.FullScaleVolts = d.Panel.FullScaleVolts
