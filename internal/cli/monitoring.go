@@ -34,7 +34,7 @@ func (f *monitoringFlags) add(cmd *cobra.Command) {
 
 // configure describes the recorder of a source. A live one always has a journal.
 func (f *monitoringFlags) configure(spec string, needsJournal bool) (c recorder.Config, err error) {
-	debug.SetGCPercent(30) // most of the heap is waveforms, which the default would double
+	debug.SetGCPercent(50) // most of the heap is waveforms, which the default would double
 	if c.Model, err = f.loadFor(spec); err != nil {
 		return c, err
 	}

@@ -37,10 +37,11 @@ func BenchmarkLive(b *testing.B) {
 		hits   int
 		period time.Duration
 	}{
-		{"8x2MS/60s", papersRig, 120, 500 * time.Millisecond},
-		{"6x200kS/3_a_second", usualRig, 100, 333 * time.Millisecond},
-		{"6x200kS/20_a_second", usualRig, 400, 50 * time.Millisecond},
-		{"8x2MS/20_a_second", papersRig, 400, 50 * time.Millisecond},
+		// No period is a whole number of the screen's frames, so hits fall at every phase.
+		{"8x2MS/60s", papersRig, 120, 503 * time.Millisecond},
+		{"6x200kS/3_a_second", usualRig, 100, 331 * time.Millisecond},
+		{"6x200kS/20_a_second", usualRig, 400, 49 * time.Millisecond},
+		{"8x2MS/20_a_second", papersRig, 400, 49 * time.Millisecond},
 	} {
 		b.Run(c.name, func(b *testing.B) { watchHits(b, hangarFor(b, c.rig()), c.hits, c.period) })
 	}
