@@ -43,6 +43,7 @@ type Fix struct {
 	ArrivalUS []float64 // by the paper's picker, from the start of the capture; NaN where there is none
 	LeftOut   []impact.LeftOut
 	Swapped   []int // two sensors whose leads seem exchanged; the estimates are as if they were put back
+	Rotated   bool  // every channel seems moved along; a symmetric panel hides by how many, so there is no position
 	Outside   bool  // beyond the references' grid
 }
 
@@ -95,7 +96,9 @@ func (l *Locator) fix(h hit) Fix {
 		fix.Swapped, o = swap, better
 	}
 	fix.Paper, fix.ArrivalUS, fix.LeftOut = o.Paper, h.picks[l.Picker], h.leftOut(l.Picker, o.Mapped)
-	if answer, method := l.Trust.decide(o); method != "" {
+	if fix.Rotated = l.isRotated(h, o); fix.Rotated {
+		fix.Paper, fix.Swapped, fix.LeftOut = nil, nil, h.leftOut(l.Picker, nil)
+	} else if answer, method := l.Trust.decide(o); method != "" {
 		// Ellipses were sized with every sensor working.
 		working := len(slices.DeleteFunc(slices.Clone(fix.LeftOut), func(why impact.LeftOut) bool { return why != "" }))
 		answer.Cov = answer.Cov.Scaled(float64(len(fix.LeftOut)) / float64(max(working, 1)))

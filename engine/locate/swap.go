@@ -2,22 +2,33 @@ package locate
 
 import "panelwatch/engine/locate/match"
 
+// clearly is how many times better or worse a waveform match must be to count.
+const clearly = 4
+
+// fitsBadly reports whether wrong wiring could explain a hit, and whether its waveforms say so.
+// They tell apart wirings that the arrivals cannot.
+func (l *Locator) fitsBadly(h hit, o opinions) (poor, byWaveform bool) {
+	const poorMatch = 0.03
+	if l.Map == nil || o.Mapped == nil || h.unlike > octave {
+		return false, false
+	}
+	byWaveform = o.Matched != nil && o.Matched.Misfit > max(poorMatch, clearly*l.UsualMisfit)
+	return byWaveform || o.Mapped.IsPoor(), byWaveform
+}
+
+func misfit(a *match.Answer) float64 {
+	if a == nil {
+		return 1
+	}
+	return a.Misfit
+}
+
 // findSwap looks for two exchanged leads behind a hit that fits badly. It returns
 // them with the opinions as they would then be, or nil.
 func (l *Locator) findSwap(h hit, o opinions) (sensors []int, better opinions) {
-	const shortlist, poorMatch, clearly = 5, 0.03, 4
-	if l.Map == nil || o.Mapped == nil || h.unlike > octave {
-		return nil, o
-	}
-	misfit := func(a *match.Answer) float64 {
-		if a == nil {
-			return 1
-		}
-		return a.Misfit
-	}
-	// Waveforms tell apart exchanges that the arrivals cannot.
-	byWaveform := o.Matched != nil && o.Matched.Misfit > max(poorMatch, clearly*l.UsualMisfit)
-	if !byWaveform && !o.Mapped.IsPoor() {
+	const shortlist = 5
+	poor, byWaveform := l.fitsBadly(h, o)
+	if !poor {
 		return nil, o
 	}
 	least := misfit(o.Matched) / clearly

@@ -40,6 +40,9 @@ func (m *Model) Analyze(c *wave.Capture) *impact.Impact {
 	}
 	verdict := m.Energy.Assess(c, hit.Position, usable, hit.Classifier)
 	hit.Energy, hit.Class, hit.Reason = verdict.Energy, verdict.Class, verdict.Reason
+	if fix.Rotated {
+		hit.Reason = "restart the device, or check the order of the leads"
+	}
 	flag(hit, impact.EnergyUncalibrated, !m.Energy.Classes())
 	flag(hit, impact.Unfamiliar, verdict.Unfamiliar)
 	flag(hit, impact.Clipped, c.IsClipped())
@@ -75,6 +78,7 @@ func (m *Model) describe(fix locate.Fix) *impact.Impact {
 		hit.Swapped = append(hit.Swapped, m.Panel.Sensors[j].Name)
 	}
 	flag(hit, impact.NotLocated, fix.Position == nil)
+	flag(hit, impact.Rotated, fix.Rotated)
 	flag(hit, impact.Uncalibrated, len(m.Places()) == 0)
 	flag(hit, impact.OutsideGrid, fix.Outside)
 	flag(hit, impact.SensorLeftOut, slices.ContainsFunc(fix.LeftOut, func(why impact.LeftOut) bool { return why != "" }))

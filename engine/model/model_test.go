@@ -140,6 +140,20 @@ func TestSwappedLeadsKeepTheClass(t *testing.T) {
 	}
 }
 
+func TestRotatedChannelsAreNamedAndNeverSafe(t *testing.T) {
+	// Three along is this panel's mirror image, which no hit can reveal.
+	for _, along := range []int{1, 2, 4, 5} {
+		c := rig.Capture(plate.Hit{At: panel.Point{XMM: 95, YMM: 75}, HeightMM: 30})
+		if hit := trained().Analyze(c); hit.Class != impact.Safe {
+			t.Fatalf("as wired: %+v", hit)
+		}
+		c.Volts = slices.Concat(c.Volts[along:], c.Volts[:along])
+		if hit := trained().Analyze(c); !hit.Has(impact.Rotated) || hit.Position != nil || hit.Class == impact.Safe {
+			t.Errorf("%d along: %+v", along, hit)
+		}
+	}
+}
+
 // BenchmarkAnalyze locates and classes one impact. A soft hit costs most, since the whole plate is searched.
 func BenchmarkAnalyze(b *testing.B) {
 	for _, config := range []plate.Config{
