@@ -148,17 +148,20 @@ func (l *Locator) askMatch(h hit, mapped *travel.Answer) *match.Answer {
 	if l.Fine == nil || h.signal == nil || mapped == nil {
 		return nil
 	}
-	doubtful := !mapped.Sound || h.unlike > octave/2
-	from := func(m *match.Matcher, first gauss.Normal) *match.Answer {
-		return m.Locate(h.signal, l.Map.ContactUS(h.picks, panel.PointAt(first.Mean)), first, m == l.Coarse && doubtful)
+	contactUS, unlike := l.Map.ContactUS, h.unlike > octave/2
+	if unlike {
+		// A picker may be very late on a softer hit, and the match can make up only for a guess that is early.
+		contactUS = l.Map.EarliestContactUS
 	}
-	coarse := from(l.Coarse, mapped.Normal)
+	from := func(m *match.Matcher, first gauss.Normal, widely bool) *match.Answer {
+		return m.Locate(h.signal, contactUS(h.picks, panel.PointAt(first.Mean)), first, widely)
+	}
+	coarse := from(l.Coarse, mapped.Normal, unlike || !mapped.Sound)
 	if coarse == nil {
 		return nil
 	}
-	best := coarse
-	if fine := from(l.Fine, coarse.Normal); fine != nil && fine.Cov.Det() < coarse.Cov.Det() {
-		best = fine
+	if fine := from(l.Fine, coarse.Normal, false); fine != nil && fine.Cov.Det() < coarse.Cov.Det() {
+		return fine
 	}
-	return best
+	return coarse
 }

@@ -42,7 +42,7 @@ type score struct{ meanMM, bimaMM, inside float64 }
 
 func (r *rig) score(t *testing.T, l *locate.Locator, kind plate.Hit) (s score) {
 	t.Helper()
-	const count = 20
+	const count = 60 // with fewer, chance alone can leave a third of them outside honest ellipses
 	for _, hit := range plate.Campaign(plate.Anywhere(r.Panel, count, 7), 1, kind) {
 		fix := l.Locate(r.Capture(hit))
 		if fix.Position == nil {
@@ -97,6 +97,14 @@ func TestUnfamiliarImpactors(t *testing.T) {
 		if s := r.score(t, r.locator, kind); s.meanMM > 3 || s.inside < 0.69 {
 			t.Errorf("%s: %+v", name, s)
 		}
+	}
+}
+
+// On this panel the best picker listens high up, where a soft hit starts late.
+func TestSoftHitIsMatchedWhenTheBestPickerIsLate(t *testing.T) {
+	r := newRig(plate.Config{Panel: panel.Layout(250, 250, 4)}, 5, 5)
+	if s := r.score(t, r.locator, plate.Hit{Tip: plate.Soft}); s.meanMM > 2 || s.inside < 0.69 {
+		t.Errorf("%+v", s)
 	}
 }
 

@@ -95,7 +95,7 @@ func (m *Map) residuals(examples []Example, f *field.Field) []field.Place {
 			for j := range excess {
 				excess[j] -= shared[i][j*terms+k]
 			}
-			moment, _ := centre(excess)
+			moment := robustMean(excess)
 			for j, mm := range excess {
 				if !math.IsNaN(mm) {
 					own[i][j*terms+k], sizes[k] = mm-moment, append(sizes[k], math.Abs(mm-moment))
@@ -118,21 +118,22 @@ func (m *Map) residuals(examples []Example, f *field.Field) []field.Place {
 	return places
 }
 
-// centre returns the mean of the values that lie with the rest, ignoring NaN.
-func centre(values []float64) (float64, bool) {
+// robustMean draws stray values in before it averages. It ignores NaN, and is NaN if there is nothing else.
+func robustMean(values []float64) float64 {
+	const stray = 4 // times the median distance from the median
 	median := dsp.Median(values)
 	away := make([]float64, len(values))
 	for j, v := range values {
 		away[j] = math.Abs(v - median)
 	}
-	limit := 4 * dsp.Median(away)
+	limit := stray * dsp.Median(away)
 	var sum, count float64
 	for _, v := range values {
 		if !math.IsNaN(v) {
 			sum, count = sum+min(max(v-median, -limit), limit), count+1
 		}
 	}
-	return median + sum/count, count > 0
+	return median + sum/count
 }
 
 // geometry is how well straight paths explain one picker's arrivals.

@@ -82,14 +82,30 @@ func (m *Map) expected(at panel.Point) []float64 {
 	return mm
 }
 
-// ContactUS returns when a hit at a point would have reached a sensor right under it.
+// ContactUS returns when a hit at a point would have reached a sensor right
+// under it, by the best picker that timed it. It is NaN if none did.
 func (m *Map) ContactUS(picks Picks, at panel.Point) float64 {
-	for _, term := range m.Terms {
-		if mm, ok := centre(m.excessMM(picks, term, at)); ok {
-			return mm * term.SlownessUSPerMM
-		}
+	if contactsUS := m.contactsUS(picks, at); contactsUS != nil {
+		return contactsUS[0]
 	}
 	return math.NaN()
+}
+
+// EarliestContactUS is ContactUS by whichever picker puts it first.
+func (m *Map) EarliestContactUS(picks Picks, at panel.Point) float64 {
+	if contactsUS := m.contactsUS(picks, at); contactsUS != nil {
+		return slices.Min(contactsUS)
+	}
+	return math.NaN()
+}
+
+func (m *Map) contactsUS(picks Picks, at panel.Point) (contactsUS []float64) {
+	for _, term := range m.Terms {
+		if mm := robustMean(m.excessMM(picks, term, at)); !math.IsNaN(mm) {
+			contactsUS = append(contactsUS, mm*term.SlownessUSPerMM)
+		}
+	}
+	return contactsUS
 }
 
 // excessMM returns each sensor's arrival less its path from a point.
