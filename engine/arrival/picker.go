@@ -3,6 +3,7 @@ package arrival
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -21,7 +22,8 @@ type Picker struct {
 // PaperLevel is the threshold of the paper's normalised smoothed envelope threshold (NSET) picker.
 const PaperLevel = 0.025
 
-// Pickers lists those that training chooses from.
+// Pickers lists those that training chooses from. Saved models know them by
+// position, so a new one goes last.
 var Pickers = []Picker{
 	{HighPass: 0.7, Level: PaperLevel, Dependable: true},
 	{HighPass: 0.3, Level: PaperLevel},
@@ -104,7 +106,7 @@ func varianceChange(x []float64) float64 {
 
 // TDOA returns arrivals counted from the earliest of them. NaN stays NaN.
 func TDOA(arrivalUS []float64) []float64 {
-	tdoa := append([]float64(nil), arrivalUS...)
+	tdoa := slices.Clone(arrivalUS)
 	floats.AddConst(-Earliest(arrivalUS), tdoa)
 	return tdoa
 }

@@ -1,7 +1,11 @@
 // Package gauss is the algebra of two-dimensional Gaussians.
 package gauss
 
-import "gonum.org/v1/gonum/floats"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+)
 
 // Sym is a symmetric 2×2 matrix.
 type Sym struct{ XX, XY, YY float64 }
@@ -47,15 +51,30 @@ func (n Normal) Mahalanobis2(to [2]float64) float64 {
 	return offset[0]*scaled[0] + offset[1]*scaled[1]
 }
 
+// Weights turns log odds into a mixture's weights, which sum to one: the softmax.
+func Weights(logOdds []float64) []float64 {
+	weights, total := make([]float64, len(logOdds)), floats.LogSumExp(logOdds)
+	for i, value := range logOdds {
+		weights[i] = math.Exp(value - total)
+	}
+	return weights
+}
+
 // Mix returns the mean and covariance of a mixture whose weights sum to one.
 func Mix(weights []float64, parts []Normal) (mixed Normal) {
 	for i, part := range parts {
 		floats.AddScaled(mixed.Mean[:], weights[i], part.Mean[:])
 	}
-	for i, part := range parts {
-		mixed.Cov = mixed.Cov.Plus(part.Cov.Plus(Outer(mixed.Offset(part.Mean))).Scaled(weights[i]))
-	}
+	mixed.Cov = SpreadAbout(mixed.Mean, weights, parts)
 	return mixed
+}
+
+// SpreadAbout returns a mixture's second moment about a point.
+func SpreadAbout(point [2]float64, weights []float64, parts []Normal) (spread Sym) {
+	for i, part := range parts {
+		spread = spread.Plus(part.Cov.Plus(Outer(part.Offset(point))).Scaled(weights[i]))
+	}
+	return spread
 }
 
 // Combine returns what two independent estimates of one point say together.

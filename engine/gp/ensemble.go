@@ -32,7 +32,7 @@ func FitAll(inputs [][]float64, outputs [][2]float64, standardise bool) Fitted {
 	scaled := f.standardised(outputs)
 	var group sync.WaitGroup
 	for k, kernel := range Kernels {
-		group.Go(func() { f.Hypers[k], f.Evidence[k] = Fit(kernel, inputs, scaled) })
+		group.Go(func() { f.Hypers[k], f.Evidence[k] = fit(kernel, inputs, scaled) })
 	}
 	group.Wait()
 	return f
@@ -56,7 +56,8 @@ type Ensemble struct {
 
 // Condition returns the ensemble for some data, which need not be those that were fitted.
 func (f Fitted) Condition(inputs [][]float64, outputs [][2]float64) (*Ensemble, error) {
-	e := &Ensemble{fitted: f, inputs: inputs, byEvidence: EvidenceWeights(f.Evidence)}
+	// Equation 12. Fusing by these weights alone is classical model averaging.
+	e := &Ensemble{fitted: f, inputs: inputs, byEvidence: gauss.Weights(f.Evidence)}
 	scaled := f.standardised(outputs)
 	for k, h := range f.Hypers {
 		p, err := condition(Kernels[k], h, inputs, scaled)
@@ -91,7 +92,7 @@ func (e *Ensemble) Predict(input []float64) Prediction {
 			Cov:  gauss.Sym{XX: g.Cov.XX * scale[0] * scale[0], XY: g.Cov.XY * scale[0] * scale[1], YY: g.Cov.YY * scale[1] * scale[1]},
 		}
 	}
-	weights := BIMAWeights(e.byEvidence, each)
+	weights := bimaWeights(e.byEvidence, each)
 	// Equations 15 and 16 are the mean and covariance of the mixture.
 	return Prediction{BIMA: gauss.Mix(weights, each), BMA: gauss.Mix(e.byEvidence, each), Weights: weights, Each: each}
 }

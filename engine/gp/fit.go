@@ -48,7 +48,8 @@ func diagonalise(kernel Kernel, length float64, inputs [][]float64, outputs [][2
 }
 
 // evidence returns the log marginal likelihood divided by the number of
-// output values, with its slopes along the task covariance, noise and mean.
+// output values, which is the figure that BIMA's weights are made from, with
+// its slopes along the task covariance, noise and mean.
 func evidence(modes []mode, h Hyper) (value float64, slope Hyper) {
 	perValue := 1 / float64(2*len(modes))
 	for _, m := range modes {
@@ -68,17 +69,10 @@ func evidence(modes []mode, h Hyper) (value float64, slope Hyper) {
 	return value - math.Log(2*math.Pi)/2, slope
 }
 
-// Evidence returns the log marginal likelihood divided by the number of
-// output values, which is the figure that BIMA's weights are made from.
-func Evidence(kernel Kernel, h Hyper, inputs [][]float64, outputs [][2]float64) float64 {
-	value, _ := evidence(diagonalise(kernel, h.Length, inputs, outputs), h)
-	return value
-}
-
-// Fit returns the hyperparameters of greatest evidence, and that evidence.
+// fit returns the hyperparameters of greatest evidence, and that evidence.
 // Only the length scale changes K, so it gets a search of its own, and the
 // rest are found for each length at O(N) a step.
-func Fit(kernel Kernel, inputs [][]float64, outputs [][2]float64) (best Hyper, most float64) {
+func fit(kernel Kernel, inputs [][]float64, outputs [][2]float64) (best Hyper, most float64) {
 	most = math.Inf(-1)
 	try := func(logLength float64) float64 {
 		h, value := fitTasks(diagonalise(kernel, math.Exp(logLength), inputs, outputs))
@@ -91,8 +85,10 @@ func Fit(kernel Kernel, inputs [][]float64, outputs [][2]float64) (best Hyper, m
 		try(0)
 		return best, most
 	}
+	// The map from TDOAs to places is smooth, so the best length is seldom far below the inputs' spread.
+	const shorter, longer, starts, tolerance = 1.5, 3.5, 5, 0.02 // in natural logarithms
 	typical := math.Log(spread(inputs))
-	search.Line(try, typical-1.5, typical+3.5, 5, 0.02)
+	search.Line(try, typical-shorter, typical+longer, starts, tolerance)
 	return best, most
 }
 

@@ -76,9 +76,9 @@ func TestMatchesOracleGivenItsHyperparameters(t *testing.T) {
 		if k.COS != 0 {
 			h.Task = h.Task.Scaled(k.COS * k.COS)
 		}
-		evidence := Evidence(kernel, h, o.Train, f.standardised(o.Places))
-		near(t, kernel.Name+" evidence", 1e-6, []float64{evidence}, []float64{k.Evidence})
-		f.Hypers, f.Evidence = append(f.Hypers, h), append(f.Evidence, evidence)
+		value, _ := evidence(diagonalise(kernel, h.Length, o.Train, f.standardised(o.Places)), h)
+		near(t, kernel.Name+" evidence", 1e-6, []float64{value}, []float64{k.Evidence})
+		f.Hypers, f.Evidence = append(f.Hypers, h), append(f.Evidence, value)
 	}
 	ensemble, err := f.Condition(o.Train, o.Places)
 	if err != nil {
@@ -109,10 +109,10 @@ func TestBIMAMultipliesWeightsOnlyWhenTheyAgree(t *testing.T) {
 		{Mean: [2]float64{9, 0}, Cov: gauss.Sym{XX: 2, XY: 0, YY: 2}}, // 1/4
 		{Mean: [2]float64{0, 9}, Cov: gauss.Sym{XX: 2, XY: 0, YY: 2}}, // 1/4
 	}
-	agreed := BIMAWeights([]float64{0.5, 0.25, 0.25}, predictions)
+	agreed := bimaWeights([]float64{0.5, 0.25, 0.25}, predictions)
 	near(t, "product branch", 1e-12, agreed, []float64{0.8, 0.1, 0.1})
 	near(t, "mixture", 1e-12, flat(gauss.Mix(agreed, predictions)), []float64{0.9, 0.9, 1.2 + 7.29, -0.81, 1.2 + 7.29})
-	near(t, "evidence branch", 0, BIMAWeights([]float64{0.2, 0.5, 0.3}, predictions), []float64{0.2, 0.5, 0.3})
+	near(t, "evidence branch", 0, bimaWeights([]float64{0.2, 0.5, 0.3}, predictions), []float64{0.2, 0.5, 0.3})
 }
 
 func TestZeroInputGivesAFinitePrediction(t *testing.T) {

@@ -16,7 +16,8 @@ type Kernel struct {
 	of func(cosine, distance2 float64) float64
 }
 
-// Kernels lists the kernels that an Ensemble fuses.
+// Kernels lists the kernels that an Ensemble fuses. Saved models know them by
+// position, so a new one goes last.
 var Kernels = []Kernel{
 	{"cos", false, func(cosine, _ float64) float64 { return cosine }},
 	{"rbf", true, func(_, distance2 float64) float64 { return math.Exp(-distance2 / 2) }},

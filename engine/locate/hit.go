@@ -3,6 +3,7 @@ package locate
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"panelwatch/engine/arrival"
 	"panelwatch/engine/impact"
@@ -20,6 +21,11 @@ type hit struct {
 	unlike float64 // the log of the factor between its dominant frequency and the references'
 	// ownBandUS is what the paper picks where a hit's spectrum lies elsewhere. The other stages need the references' band.
 	ownBandUS []float64
+}
+
+// tabled returns a hit known only by its arrival times, which stand in for every picker's.
+func tabled(arrivalUS []float64) hit {
+	return hit{picks: slices.Repeat(travel.Picks{arrivalUS}, len(arrival.Pickers))}
 }
 
 // hear picks a capture's arrivals with the pickers wanted.

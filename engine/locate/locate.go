@@ -6,9 +6,6 @@
 package locate
 
 import (
-	"math"
-	"slices"
-
 	"panelwatch/engine/arrival"
 	"panelwatch/engine/gauss"
 	"panelwatch/engine/gp"
@@ -82,86 +79,45 @@ func (l *Locator) Locate(c *wave.Capture) Fix {
 
 // LocateArrivals places a hit known only by its arrival times.
 func (l *Locator) LocateArrivals(arrivalUS []float64) Fix {
-	h := hit{picks: make(travel.Picks, len(arrival.Pickers))}
-	for k := range h.picks {
-		h.picks[k] = arrivalUS
-	}
-	return l.fix(h)
+	return l.fix(tabled(arrivalUS))
 }
 
 func (l *Locator) fix(h hit) Fix {
-	var fix Fix
-	o := l.ask(h)
+	fix, o := Fix{ArrivalUS: h.picks[l.Picker]}, l.ask(h)
 	if swap, better := l.findSwap(h, o); swap != nil {
 		fix.Swapped, o = swap, better
 	}
-	fix.Paper, fix.ArrivalUS, fix.LeftOut = o.Paper, h.picks[l.Picker], h.leftOut(l.Picker, o.Mapped)
-	if fix.Rotated = l.isRotated(h, o); fix.Rotated {
-		fix.Paper, fix.Swapped, fix.LeftOut = nil, nil, h.leftOut(l.Picker, nil)
-	} else if answer, method := l.Trust.decide(o); method != "" {
-		// Ellipses were sized with every sensor working.
-		working := len(slices.DeleteFunc(slices.Clone(fix.LeftOut), func(why impact.LeftOut) bool { return why != "" }))
-		answer.Cov = answer.Cov.Scaled(float64(len(fix.LeftOut)) / float64(max(working, 1)))
-		if l.Map != nil && (l.BandHz > 0) != (h.signal != nil) {
-			// A table's times were picked in some other way than waveforms are here.
-			answer.Cov = answer.Cov.Plus(gauss.Round(math.Pow(0.015*l.Panel.DiagonalMM(), 2)))
-		}
-		at := &answer.Mean
-		at[0], at[1] = min(max(at[0], 0), l.Panel.WidthMM), min(max(at[1], 0), l.Panel.HeightMM)
-		fix.Position, fix.Method = new(panel.EstimateOf(answer)), method
-		fix.Outside = isOutside(*fix.Position, l.Places)
-		if l.Map == nil {
-			fix.Method = ByGeometry
-		}
+	if l.isRotated(h, o) {
+		return Fix{ArrivalUS: fix.ArrivalUS, LeftOut: h.leftOut(l.Picker, nil), Rotated: true}
 	}
+	fix.Paper, fix.LeftOut = o.Paper, h.leftOut(l.Picker, o.Mapped)
+	answer, method := l.Trust.decide(o)
+	if method == "" {
+		return fix
+	}
+	if l.Map == nil {
+		method = ByGeometry
+	}
+	answer.Cov = l.widened(answer.Cov, h, fix.LeftOut)
+	position := panel.EstimateOf(answer)
+	position.Point = l.Panel.Nearest(position.Point)
+	fix.Position, fix.Method, fix.Outside = &position, method, isOutside(position, l.Places)
 	return fix
 }
 
-// ask returns every stage's opinion.
-func (l *Locator) ask(h hit) opinions {
-	o := opinions{Doubt: h.doubt()}
-	if l.Map == nil {
-		o.Mapped = travel.LocateByGeometry(l.Panel, h.picks, h.bandHz())
-	} else {
-		o.Mapped = l.Map.Locate(h.picks, h.unlike)
+// widened allows for the ways in which a hit was heard worse than the references that sized the ellipses.
+func (l *Locator) widened(cov gauss.Sym, h hit, leftOut []impact.LeftOut) gauss.Sym {
+	working := 0
+	for _, why := range leftOut {
+		if why == "" {
+			working++
+		}
 	}
-	o.Paper, o.Matched = l.askPaper(h, o.Mapped), l.askMatch(h, o.Mapped)
-	return o
-}
-
-// askPaper runs BIMA without the arrival that the map found wrong.
-func (l *Locator) askPaper(h hit, mapped *travel.Answer) *gp.Prediction {
-	if l.Paper == nil {
-		return nil
+	cov = cov.Scaled(float64(len(leftOut)) / float64(max(working, 1)))
+	if l.Map != nil && (l.BandHz > 0) != (h.signal != nil) {
+		const otherPicker = 0.015 // of the diagonal: a table's times were picked in some other way than waveforms are here
+		errorMM := otherPicker * l.Panel.DiagonalMM()
+		cov = cov.Plus(gauss.Round(errorMM * errorMM))
 	}
-	arrivalUS := slices.Clone(h.picks[l.Picker])
-	if arrival.Count(h.ownBandUS) >= arrival.Count(arrivalUS) {
-		copy(arrivalUS, h.ownBandUS)
-	}
-	if mapped != nil && mapped.BadPick >= 0 {
-		arrivalUS[mapped.BadPick] = math.NaN()
-	}
-	return l.Paper.Predict(arrivalUS)
-}
-
-func (l *Locator) askMatch(h hit, mapped *travel.Answer) *match.Answer {
-	if l.Fine == nil || h.signal == nil || mapped == nil {
-		return nil
-	}
-	contactUS, unlike := l.Map.ContactUS, h.unlike > octave/2
-	if unlike {
-		// A picker may be very late on a softer hit, and the match can make up only for a guess that is early.
-		contactUS = l.Map.EarliestContactUS
-	}
-	from := func(m *match.Matcher, first gauss.Normal, widely bool) *match.Answer {
-		return m.Locate(h.signal, contactUS(h.picks, panel.PointAt(first.Mean)), first, widely)
-	}
-	coarse := from(l.Coarse, mapped.Normal, unlike || !mapped.Sound)
-	if coarse == nil {
-		return nil
-	}
-	if fine := from(l.Fine, coarse.Normal, false); fine != nil && fine.Cov.Det() < coarse.Cov.Det() {
-		return fine
-	}
-	return coarse
+	return cov
 }

@@ -39,18 +39,11 @@ type WeakPlace struct {
 }
 
 func (t *training) describe(r *Report) {
-	const weaker = 2.5
-	errors := t.errorsMM(t.answer)
+	errorsMM := t.errorsMM(t.answer)
 	r.Used, r.BIMAErrorMM = len(t.examples), t.errorMM(opinions.byPaper)
-	r.MeanErrorMM, r.P90ErrorMM = stat.Mean(errors, nil), dsp.Quantile(errors, 0.9)
+	r.MeanErrorMM, r.P90ErrorMM = stat.Mean(errorsMM, nil), dsp.Quantile(errorsMM, 0.9)
 	// Places that fit by their symmetry prove little. The ellipses allow for that, so they bound the figures.
-	var radiiMM []float64
-	for _, trial := range t.sampled() {
-		if answer := t.answer(trial.opinions); answer != nil {
-			radiiMM = append(radiiMM, math.Sqrt(answer.Cov.XX+answer.Cov.YY))
-		}
-	}
-	if claimedMM := dsp.Median(radiiMM); claimedMM > 2*r.MeanErrorMM {
+	if claimedMM := t.claimedMM(); claimedMM > 2*r.MeanErrorMM {
 		r.MeanErrorMM, r.P90ErrorMM = claimedMM, max(r.P90ErrorMM, 2*claimedMM)
 	}
 	switch {
@@ -72,16 +65,34 @@ func (t *training) describe(r *Report) {
 		}
 	}
 
+	r.Weak = t.weakPlaces(errorsMM)
+}
+
+// claimedMM returns the root-mean-square error that the median trial's ellipse claims.
+func (t *training) claimedMM() float64 {
+	var radiiMM []float64
+	for _, trial := range t.sampled() {
+		if answer := t.answer(trial.opinions); answer != nil {
+			radiiMM = append(radiiMM, math.Sqrt(answer.Cov.XX+answer.Cov.YY))
+		}
+	}
+	return dsp.Median(radiiMM)
+}
+
+// weakPlaces takes the error on each sampled trial.
+func (t *training) weakPlaces(errorsMM []float64) (weak []WeakPlace) {
+	const weaker, floors = 2.5, 5 // times the median error, and the least that an ellipse claims
 	var at []panel.Point
 	var values [][]float64
 	for i, trial := range t.sampled() {
-		at, values = append(at, trial.truth), append(values, errors[i:i+1])
+		at, values = append(at, trial.truth), append(values, errorsMM[i:i+1])
 	}
-	limitMM := max(weaker*dsp.Median(errors), 5*t.floorMM())
+	limitMM := max(weaker*dsp.Median(errorsMM), floors*t.floorMM())
 	for _, place := range field.Pool(at, values) {
 		if place.Values[0] > limitMM {
-			r.Weak = append(r.Weak, WeakPlace{place.At, place.Values[0]})
+			weak = append(weak, WeakPlace{place.At, place.Values[0]})
 		}
 	}
-	slices.SortStableFunc(r.Weak, func(a, b WeakPlace) int { return cmp.Compare(b.ErrorMM, a.ErrorMM) })
+	slices.SortStableFunc(weak, func(a, b WeakPlace) int { return cmp.Compare(b.ErrorMM, a.ErrorMM) })
+	return weak
 }

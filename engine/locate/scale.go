@@ -19,7 +19,8 @@ func (s Scale) of(n gauss.Normal) gauss.Normal {
 	return n
 }
 
-// fitScale returns the scale under which some misses are likeliest, widened
+// fitScale takes misses as offsets from the truth, with the covariances claimed.
+// It returns the scale under which they are likeliest, widened
 // until nine in ten lie inside their ellipse.
 func fitScale(misses []gauss.Normal, floorMM float64) Scale {
 	if len(misses) == 0 {
@@ -27,7 +28,7 @@ func fitScale(misses []gauss.Normal, floorMM float64) Scale {
 	}
 	distances, squares := make([]float64, len(misses)), make([]float64, len(misses))
 	measure := func(s Scale) (cost float64) {
-		const freedom = 6
+		const freedom = 6 // of a t distribution, so that one wild miss does not set the scale
 		for i, miss := range misses {
 			miss = s.of(miss)
 			distances[i], squares[i] = miss.Mahalanobis2([2]float64{}), miss.Mean[0]*miss.Mean[0]+miss.Mean[1]*miss.Mean[1]
@@ -36,7 +37,7 @@ func fitScale(misses []gauss.Normal, floorMM float64) Scale {
 		return cost
 	}
 	// Either part alone would explain the misses at these sizes; the search is over their shares.
-	const medianDistance = 2 * math.Ln2
+	const medianDistance = 2 * math.Ln2 // of a two-dimensional Gaussian, squared
 	measure(Scale{Times: 1})
 	alone := Scale{dsp.Median(distances)/medianDistance + 1e-9, dsp.Median(squares) / medianDistance}
 	const leastTimes = 0.7 // so that a hit which fits badly always gets a wider ellipse
@@ -53,6 +54,7 @@ func fitScale(misses []gauss.Normal, floorMM float64) Scale {
 	measure(best)
 	// The quantile of a few misses is unsteady, so it may only widen what the likelihood gave.
 	// Both have a margin, since hits in service vary more than references do.
-	widen := max(dsp.Quantile(distances, 0.92)/panel.ChiSquared90, 1.1)
+	const inside, margin = 0.92, 1.1
+	widen := max(dsp.Quantile(distances, inside)/panel.ChiSquared90, margin)
 	return Scale{widen * best.Times, widen * best.PlusMM2}
 }

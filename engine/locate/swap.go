@@ -16,6 +16,7 @@ func (l *Locator) fitsBadly(h hit, o opinions) (poor, byWaveform bool) {
 	return byWaveform || o.Mapped.IsPoor(), byWaveform
 }
 
+// misfit is the share of a hit that its match leaves unexplained: all of it, if there is none.
 func misfit(a *match.Answer) float64 {
 	if a == nil {
 		return 1

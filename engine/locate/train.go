@@ -20,8 +20,8 @@ import (
 
 // The number of places that references may have been struck at. Training is cubic in it.
 const (
-	MinPlaces = 4
-	MaxPlaces = 1000
+	minPlaces = 4
+	maxPlaces = 1000
 )
 
 // example is a reference as the stages hear it.
@@ -85,9 +85,10 @@ func (t *training) hearAll(references []impact.Reference, report *Report) error 
 		case r.Capture != nil:
 			return t.hear(r.Capture, dominantHz[i], func(int) bool { return true })
 		case t.BandHz > 0:
-			return hit{picks: slices.Repeat(travel.Picks{r.ArrivalUS}, len(arrival.Pickers))}
+			return tabled(r.ArrivalUS)
+		default: // with no waveforms at all, there are no pickers to choose among
+			return hit{picks: travel.Picks{r.ArrivalUS}}
 		}
-		return hit{picks: travel.Picks{references[i].ArrivalUS}}
 	})
 	for i, r := range references {
 		if slices.ContainsFunc(hits[i].picks, func(row []float64) bool { return arrival.Count(row) >= panel.MinSensors }) {
@@ -101,18 +102,16 @@ func (t *training) hearAll(references []impact.Reference, report *Report) error 
 
 // fitMap fits the travel-time map, and tries it on every example.
 func (t *training) fitMap() (err error) {
-	t.Places = nil
-	examples, seen := make([]travel.Example, len(t.examples)), map[panel.Point]bool{}
+	examples := make([]travel.Example, len(t.examples))
 	for i, e := range t.examples {
-		if examples[i] = (travel.Example{At: e.at, Picks: e.picks}); !seen[e.at] {
-			seen[e.at], t.Places = true, append(t.Places, e.at)
-		}
+		examples[i] = travel.Example{At: e.at, Picks: e.picks}
 	}
+	t.Places = panel.Places(t.examples, func(e example) panel.Point { return e.at })
 	switch count := len(t.Places); {
-	case count < MinPlaces:
-		return fmt.Errorf("the usable references lie at %d places, and a model needs %d; tap a grid of nine or more", count, MinPlaces)
-	case count > MaxPlaces:
-		return fmt.Errorf("the references lie at %d places, more than the %d allowed; keep an even spread of them", count, MaxPlaces)
+	case count < minPlaces:
+		return fmt.Errorf("the usable references lie at %d places, and a model needs %d; tap a grid of nine or more", count, minPlaces)
+	case count > maxPlaces:
+		return fmt.Errorf("the references lie at %d places, more than the %d allowed; keep an even spread of them", count, maxPlaces)
 	case inOneLine(t.Places):
 		return errors.New("the references all lie along one line; tap a grid that covers the panel both ways")
 	}
@@ -123,7 +122,8 @@ func (t *training) fitMap() (err error) {
 	parallel.Each(t.ctx, t.folds, func(f fold) {
 		rest := t.Map.Without(f.holds)
 		for _, i := range f.examples {
-			t.trials[i] = trial{opinions{Doubt: t.examples[i].doubt(), Mapped: rest.Locate(t.examples[i].picks, t.examples[i].unlike)}, t.examples[i].at}
+			e := t.examples[i]
+			t.trials[i] = trial{opinions{Doubt: e.doubt(), Mapped: rest.Locate(e.picks, e.unlike)}, e.at}
 		}
 	})
 	return nil
@@ -131,9 +131,13 @@ func (t *training) fitMap() (err error) {
 
 // dropMislabelled refits without the examples that the others place surely, and far, from their label.
 func (t *training) dropMislabelled(report *Report) error {
-	const farther, unlikely, mostShare = 8, 50, 0.2
+	const (
+		farther, floors = 8, 20 // times the median error, and the least that an ellipse claims
+		unlikely        = 50    // a squared Mahalanobis distance
+		mostShare       = 0.2   // if more seem wrong, it is the map that is
+	)
 	scale := t.learnTrust().Map
-	limitMM := max(farther*dsp.Median(t.errorsMM(opinions.byMap)), 20*t.floorMM())
+	limitMM := max(farther*dsp.Median(t.errorsMM(opinions.byMap)), floors*t.floorMM())
 	var kept []example
 	var dropped []Unused
 	for i, e := range t.examples {
@@ -186,15 +190,10 @@ func (t *training) fitPaper() (err error) {
 
 // fitMatch adds waveform matching if the references predict one another's waveforms.
 func (t *training) fitMatch() error {
-	const unlike, mostExamples, mostMisfit, worseBy = 1.4, 200, 0.3, 2.5
-	var alike []match.Example
-	for _, e := range t.examples {
-		if e.signal != nil && e.unlike < math.Log(unlike) {
-			alike = append(alike, match.Example{At: e.at, Signal: e.signal, ContactUS: t.Map.ContactUS(e.picks, e.at)})
-		}
-	}
-	alike = slices.DeleteFunc(alike, func(e match.Example) bool { return math.IsNaN(e.ContactUS) })
-	alike = evenly(alike, func(e match.Example) panel.Point { return e.At }, mostExamples)
+	// Left-out places are much farther from the references than real hits are,
+	// which hurts matching most. So it need only come near the map there.
+	const mostMisfit, worseBy = 0.3, 2.5
+	alike := t.alike()
 	if len(alike) < len(t.Places)*2/3 {
 		return nil
 	}
@@ -213,28 +212,28 @@ func (t *training) fitMatch() error {
 	rival.Trust = rival.learnTrust()
 	var misfits []float64
 	for _, trial := range rival.sampled() {
-		if misfits = append(misfits, 1); trial.Matched != nil {
-			misfits[len(misfits)-1] = trial.Matched.Misfit
-		}
+		misfits = append(misfits, misfit(trial.Matched))
 	}
-	// Left-out places are much farther from the references than real hits are,
-	// which hurts matching most. So it need only come near the map there.
 	if dsp.Median(misfits) < mostMisfit && rival.errorMM(rival.answer) < worseBy*t.errorMM(opinions.byMap) {
 		t.Coarse, t.Fine, t.UsualMisfit, t.trials = matchers[0], matchers[1], dsp.Median(misfits), rival.trials
 	}
 	return nil
 }
 
-// evenly returns about limit items, with at least one at each place and as many at one as at another.
-func evenly[T any](items []T, place func(T) panel.Point, limit int) (kept []T) {
-	byPlace := map[panel.Point][]T{}
-	for _, item := range items {
-		byPlace[place(item)] = append(byPlace[place(item)], item)
+// alike returns the examples made with much the usual impactor. If they are too
+// many, it keeps at least one at each place, and as many at one as at another.
+func (t *training) alike() (kept []match.Example) {
+	const unlike, most = 1.4, 200 // unlike is a factor in dominant frequency
+	var all []match.Example
+	byPlace := map[panel.Point][]match.Example{}
+	for _, e := range t.examples {
+		if contactUS := t.Map.ContactUS(e.picks, e.at); e.signal != nil && e.unlike < math.Log(unlike) && !math.IsNaN(contactUS) {
+			one := match.Example{At: e.at, Signal: e.signal, ContactUS: contactUS}
+			all, byPlace[e.at] = append(all, one), append(byPlace[e.at], one)
+		}
 	}
-	each := max(limit/max(len(byPlace), 1), 1)
-	for _, item := range items {
-		kept = append(kept, dsp.Sample(byPlace[place(item)], each)...)
-		delete(byPlace, place(item))
+	for _, place := range panel.Places(all, func(e match.Example) panel.Point { return e.At }) {
+		kept = append(kept, dsp.Sample(byPlace[place], max(most/len(byPlace), 1))...)
 	}
 	return kept
 }

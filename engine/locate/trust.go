@@ -2,9 +2,6 @@ package locate
 
 import (
 	"panelwatch/engine/gauss"
-	"panelwatch/engine/gp"
-	"panelwatch/engine/locate/match"
-	"panelwatch/engine/locate/travel"
 	"panelwatch/engine/panel"
 )
 
@@ -15,14 +12,6 @@ const (
 	ByMap      = "travel-time map"
 	ByMatch    = "waveform match"
 )
-
-// opinions is what each stage makes of a hit; nil where it has none.
-type opinions struct {
-	Paper   *gp.Prediction
-	Mapped  *travel.Answer
-	Matched *match.Answer
-	Doubt   float64 // scales their covariances
-}
 
 // Trust is how far each stage's opinion held at places left out.
 type Trust struct {
@@ -93,27 +82,4 @@ func (t *training) learnTrust() (trust Trust) {
 		return new(trust.fuse(o))
 	})
 	return trust
-}
-
-func (o opinions) doubted(n gauss.Normal) *gauss.Normal { return new(Scale{Times: o.Doubt}.of(n)) }
-
-func (o opinions) byPaper() *gauss.Normal {
-	if o.Paper == nil {
-		return nil
-	}
-	return o.doubted(o.Paper.BIMA)
-}
-
-func (o opinions) byMap() *gauss.Normal {
-	if o.Mapped == nil {
-		return nil
-	}
-	return o.doubted(o.Mapped.Normal)
-}
-
-func (o opinions) byMatch() *gauss.Normal {
-	if o.Matched == nil {
-		return nil
-	}
-	return o.doubted(o.Matched.Normal)
 }

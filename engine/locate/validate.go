@@ -26,7 +26,11 @@ func (f fold) holds(at panel.Point) bool { return f.places[at] }
 // scattering of them. Mirror images go together: on a symmetric panel they have
 // the same paths, and each would give the other away.
 func (t *training) makeFolds() []fold {
-	const mostAlone, scattered, mostSampled = 50, 10, 140
+	const (
+		mostAlone   = 50  // places; each fold costs a fit
+		scattered   = 10  // folds, beyond that
+		mostSampled = 140 // examples, over all the folds
+	)
 	kinds := t.Map.Data.MirrorImages(t.Places)
 	folds := make([]fold, len(kinds))
 	if len(t.Places) > mostAlone {

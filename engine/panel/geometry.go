@@ -14,6 +14,17 @@ func (p Point) DistanceMM(q Point) float64 {
 	return math.Sqrt(dx*dx + dy*dy)
 }
 
+// Places returns where some items lie: each position once, in order of first appearance.
+func Places[T any](items []T, at func(T) Point) (places []Point) {
+	seen := map[Point]bool{}
+	for _, item := range items {
+		if place := at(item); !seen[place] {
+			seen[place], places = true, append(places, place)
+		}
+	}
+	return places
+}
+
 // ChiSquared90 is the squared Mahalanobis distance that holds 90% of a
 // two-dimensional Gaussian.
 const ChiSquared90 = 4.605170185988092

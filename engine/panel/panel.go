@@ -48,6 +48,11 @@ type Sensor struct {
 // At returns the sensor's position.
 func (s Sensor) At() Point { return Point{s.XMM, s.YMM} }
 
+// Nearest returns the point on the plate that is nearest to one that may lie beyond it.
+func (p *Panel) Nearest(at Point) Point {
+	return Point{min(max(at.XMM, 0), p.WidthMM), min(max(at.YMM, 0), p.HeightMM)}
+}
+
 // Contains reports whether a point lies on the plate.
 func (p *Panel) Contains(at Point) bool {
 	return at.XMM >= 0 && at.XMM <= p.WidthMM && at.YMM >= 0 && at.YMM <= p.HeightMM

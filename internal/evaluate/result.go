@@ -82,13 +82,6 @@ func (r *Result) addPlaces(outcomes []outcome, foremost string, diagonalMM float
 	}
 }
 
-// placesOf returns each position once, in order of first appearance.
-func placesOf(hits []impact.Reference) (places []panel.Point) {
-	seen := map[panel.Point]bool{}
-	for _, hit := range hits {
-		if !seen[hit.At] {
-			seen[hit.At], places = true, append(places, hit.At)
-		}
-	}
-	return places
+func placesOf(hits []impact.Reference) []panel.Point {
+	return panel.Places(hits, func(hit impact.Reference) panel.Point { return hit.At })
 }

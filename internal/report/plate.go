@@ -88,8 +88,8 @@ func roundStep(least float64) float64 {
 
 // at places a point, at the edge if it lies beyond: no hit may fall off the page.
 func (m *plateMap) at(p panel.Point) xy {
-	x, y := min(max(p.XMM, 0), m.panel.WidthMM), min(max(p.YMM, 0), m.panel.HeightMM)
-	return xy{tenths(m.Corner.X + x*m.perMM), tenths(m.Corner.Y + m.Plate.Y - y*m.perMM)}
+	p = m.panel.Nearest(p)
+	return xy{tenths(m.Corner.X + p.XMM*m.perMM), tenths(m.Corner.Y + m.Plate.Y - p.YMM*m.perMM)}
 }
 
 // Bottom returns the y of the plate's lower edge.

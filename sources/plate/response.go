@@ -79,16 +79,8 @@ func (p *Plate) response(h Hit, random *rand.Rand, lateFrames float64, frames in
 		}
 		rows[s] = make([]float32, frames)
 		for frame := range rows[s] {
-			rows[s][frame] = float32(cubic(volts, float64(frame)*stepsPerFrame))
+			rows[s][frame] = float32(dsp.Cubic(volts, float64(frame)*stepsPerFrame))
 		}
 	}
 	return rows
-}
-
-// cubic interpolates x. Unlike a sinc, it does not ring ahead of an onset.
-func cubic(x []float64, at float64) float64 {
-	i := int(at)
-	t := at - float64(i)
-	a, b, c, d := x[max(i-1, 0)], x[i], x[i+1], x[i+2]
-	return b + t/2*(c-a+t*(2*a-5*b+4*c-d+t*(3*(b-c)+d-a)))
 }

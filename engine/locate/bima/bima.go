@@ -17,6 +17,7 @@ import (
 	"panelwatch/engine/gp"
 	"panelwatch/engine/locate/field"
 	"panelwatch/engine/panel"
+	"panelwatch/engine/parallel"
 )
 
 // Scaling is how TDOA vectors are standardised.
@@ -26,7 +27,6 @@ type Scaling int
 const (
 	BySample  Scaling = iota // each vector to unit length, which cancels the wave speed
 	ByFeature                // each sensor's TDOA to zero mean and unit variance
-	Unscaled
 )
 
 // Options selects one of the paper's variants. The zero value is its best.
@@ -86,7 +86,7 @@ func Fit(arrivalUS [][]float64, at []panel.Point, options Options) (*Model, erro
 		m.At = append(m.At, point.XY())
 	}
 
-	_, inputs := m.see(m.heard(make([]float64, len(arrivalUS[0]))))
+	_, inputs := m.see(parallel.Indices(len(m.Sensors)))
 	m.Fitted = gp.FitAll(dsp.Sample(inputs, mostFitted), dsp.Sample(m.At, mostFitted), !m.RawOutputs)
 	return m, nil
 }

@@ -64,12 +64,15 @@ type Field struct {
 // Each knot has a plain feature, and one for each of cos 2θ and sin 2θ.
 const perKnot = 3
 
+// reach is how many steps from its knot a bump is negligible.
+const reach = 4
+
 // features calls use for each feature that is not negligible on a path.
 func (f *Field) features(from panel.Point, sensor int, use func(feature int, value float64)) {
 	const unitVariance = 0.7511 // π^(−1/4) makes the squares of the bumps sum to one
 	lengthMM, direction := f.Path(from, sensor)
 	along, directional := lengthMM/f.StepMM+1, math.Sqrt(f.Directional)
-	for knot := max(int(along)-4, 0); knot < min(int(along)+6, f.knots); knot++ {
+	for knot := max(int(along)-reach, 0); knot <= min(int(along)+1+reach, f.knots-1); knot++ {
 		away := along - float64(knot)
 		bump := unitVariance * math.Exp(-away*away/2)
 		use(perKnot*knot, bump)
@@ -78,9 +81,11 @@ func (f *Field) features(from panel.Point, sensor int, use func(feature int, val
 	}
 }
 
+// nearness is the covariance of a sensor's own part between two points, less the constant.
 func (h Hyper) nearness(a, b panel.Point) float64 {
+	const negligible = 40 // squared length scales
 	dx, dy := a.XMM-b.XMM, a.YMM-b.YMM
-	if squared := (dx*dx + dy*dy) / (h.LengthMM * h.LengthMM); squared < 40 {
+	if squared := (dx*dx + dy*dy) / (h.LengthMM * h.LengthMM); squared < negligible {
 		return h.Local * math.Exp(-squared/2)
 	}
 	return 0
@@ -102,7 +107,7 @@ func (d Data) longestPathMM() (longest float64) {
 // shared features to factorise.
 func (d Data) Condition() *Field {
 	places, sensors := len(d.Places), len(d.Sensors)
-	f := &Field{Data: d, Columns: len(d.Places[0].Values) / sensors, knots: int(d.longestPathMM()/d.StepMM) + 4}
+	f := &Field{Data: d, Columns: len(d.Places[0].Values) / sensors, knots: int(d.longestPathMM()/d.StepMM) + reach}
 	width := perKnot * f.knots
 
 	cov := mat.NewSymDense(places, nil)
@@ -141,18 +146,23 @@ func (d Data) Condition() *Field {
 	for p := range places {
 		floats.AddScaled(f.offsets, d.Offset, f.local.RawRowView(p))
 	}
+	f.fitScales(values, float64(sensors)*localLogDet+sharedLogDet)
+	return f
+}
 
-	// Each column has a scale of its own, which is profiled out.
+// fitScales finds each column's likeliest scale, and the evidence at those scales.
+// logDet is that of the covariance over all the paths.
+func (f *Field) fitScales(values *mat.Dense, logDet float64) {
+	paths := float64(len(f.Places) * len(f.Sensors))
 	f.Scales = make([]float64, f.Columns)
 	for i, v := range values.RawMatrix().Data {
-		f.Scales[i%f.Columns] += v * f.local.RawMatrix().Data[i] / float64(places*sensors)
+		f.Scales[i%f.Columns] += v * f.local.RawMatrix().Data[i] / paths
 	}
 	floor := 0.05*floats.Sum(f.Scales)/float64(f.Columns) + 1e-300 // so that empty columns have no say
-	f.logEvidence = -(float64(sensors)*localLogDet + sharedLogDet) / 2
+	f.logEvidence = -logDet / 2
 	for _, scale := range f.Scales {
-		f.logEvidence -= float64(places*sensors) / 2 * math.Log(scale+floor) / float64(f.Columns)
+		f.logEvidence -= paths / 2 * math.Log(scale+floor) / float64(f.Columns)
 	}
-	return f
 }
 
 func product(a, b mat.Matrix) *mat.Dense {
@@ -211,7 +221,8 @@ func (f *Field) Variance(at panel.Point) []float64 {
 		})
 		v := mat.NewVecDense(width, open)
 		variances[j] = own + mat.Inner(v, f.sharedInv, v)
-		if lengthMM, _ := f.Path(at, j); lengthMM/f.StepMM > float64(f.knots-4) {
+		// A path longer than any reference's runs out of knots, and keeps the variance that they would have had.
+		if lengthMM, _ := f.Path(at, j); lengthMM/f.StepMM > float64(f.knots-reach) {
 			variances[j] += max(beyondKnots, 0)
 		}
 	}

@@ -35,7 +35,8 @@ func (l Layout) Path(from panel.Point, sensor int) (lengthMM float64, direction 
 	for h, share := range l.Anisotropy {
 		stretch += share * direction[h]
 	}
-	return math.Sqrt(squared) * max(stretch, 0.1), direction
+	const leastStretch = 0.1 // a wild anisotropy must not turn a path round
+	return math.Sqrt(squared) * max(stretch, leastStretch), direction
 }
 
 // Step returns where a step along x and y leads, without leaving the plate.

@@ -15,7 +15,7 @@ import (
 // and all, so they are not independent evidence of how well a model fits.
 // No group holds more than half the places, and each starts with its lowest.
 func (l Layout) MirrorImages(places []panel.Point) (kinds [][]panel.Point) {
-	sameMM := math.Hypot(l.Size.XMM, l.Size.YMM) / 200
+	sameMM := math.Hypot(l.Size.XMM, l.Size.YMM) / 200 // about how well a hit is aimed
 	var known [][]float64
 	for _, place := range slices.SortedStableFunc(slices.Values(places), func(a, b panel.Point) int { return cmp.Compare(a.XMM+a.YMM, b.XMM+b.YMM) }) {
 		var distancesMM []float64

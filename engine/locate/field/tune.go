@@ -20,7 +20,7 @@ func (d Data) Guess() Hyper {
 // Tune returns the most probable hyperparameters, under a broad prior about d.Hyper.
 func (d Data) Tune() Hyper {
 	centre := d.Hyper
-	d.Places = d.Distinct().patch(max(9, 240/len(d.Sensors)))
+	d.Places = d.Distinct().patch()
 	// Steps are in standard deviations of the prior, and stop at three.
 	at := func(steps []float64) Hyper {
 		factor := func(i int, logSpread float64) float64 { return math.Exp(logSpread * max(-3, min(steps[i], 3))) }
@@ -46,7 +46,9 @@ func (d Data) Tune() Hyper {
 }
 
 // patch returns the places nearest the middle, which keeps their spacing at a bounded cost.
-func (d Data) patch(count int) []Place {
+func (d Data) patch() []Place {
+	const leastPlaces, affordablePaths = 9, 240
+	count := max(leastPlaces, affordablePaths/len(d.Sensors))
 	var middle panel.Point
 	for _, place := range d.Places {
 		middle.XMM += place.At.XMM / float64(len(d.Places))
@@ -59,8 +61,9 @@ func (d Data) patch(count int) []Place {
 
 // Steer returns the most probable anisotropy, near d's own.
 func (d Data) Steer() [Harmonics]float64 {
-	const spread = 0.03
-	d.Places = d.Distinct().patch(max(9, 240/len(d.Sensors)))
+	const spread = 0.03 // of the prior, for each harmonic
+	d.Places = d.Distinct().patch()
+	// cos 2θ matters most, so it comes first and last. Layups along the axes have no sin 4θ.
 	for _, h := range []int{0, 2, 1, 0} {
 		centre := d.Anisotropy[h]
 		step, _ := search.Line(func(step float64) float64 {

@@ -34,7 +34,8 @@ type reference struct {
 // They differ in strength and timing, and sensors in gain, so all three are
 // fitted against the part of the response that depends on the path alone.
 func Fit(layout field.Layout, slownessUSPerMM float64, w Window, examples []Example) *Matcher {
-	const rounds = 5
+	// The anisotropy is refined once the references roughly agree, and the hyperparameters with a round to spare.
+	const rounds, steerAfter, tuneAfter = 5, 1, 3
 	m := &Matcher{Window: w, Gains: make([]float64, len(layout.Sensors)), Data: field.Data{Layout: layout}}
 	references := make([]*reference, len(examples))
 	for i, e := range examples {
@@ -45,23 +46,25 @@ func Fit(layout field.Layout, slownessUSPerMM float64, w Window, examples []Exam
 			}
 		}
 	}
+	// A sensor starts at 1 if most references heard it, and otherwise plays no part.
 	for j, heard := range m.Gains {
 		m.Gains[j] = math.Round(heard / float64(len(examples)))
 	}
 	for _, r := range references {
 		r.values = r.cut(r.contactUS, referenceLead, 0, m.Gains)
-		floats.Scale(1/(floats.Norm(r.values, 2)+1e-300), r.values)
+		floats.Scale(1/norm(r.values), r.values)
 	}
 	m.pool(references)
 	m.Data.Hyper = m.Data.Guess()
 	// On a large plate, the response changes with every sample's worth of path.
-	m.Data.StepMM = min(m.Data.StepMM, max(0.8*1e6/(w.RateHz*slownessUSPerMM), m.Data.StepMM/3))
+	const samplesPerStep, mostFiner = 0.8, 3 // finer steps cost more knots
+	m.Data.StepMM = min(m.Data.StepMM, max(samplesPerStep*1e6/(w.RateHz*slownessUSPerMM), m.Data.StepMM/mostFiner))
 	for round := range rounds {
 		m.align(references)
-		if round == 1 {
+		switch round {
+		case steerAfter:
 			m.Data.Anisotropy = m.Data.Steer()
-		}
-		if round == rounds-2 {
+		case tuneAfter:
 			m.Data.Hyper = m.Data.Tune()
 		}
 	}
@@ -109,7 +112,7 @@ func (m *Matcher) align(references []*reference) {
 
 // alignTo shifts and scales a reference to fit a target best.
 func (r *reference) alignTo(target, gains []float64) {
-	n, stepUS := r.samples(), 0.25e6/r.RateHz
+	n, stepUS := r.samples(), 0.25e6/r.RateHz // a quarter of a sample
 	target = slices.Clone(target)
 	for j, row := range r.rows {
 		if row == nil || gains[j] == 0 {
@@ -119,8 +122,9 @@ func (r *reference) alignTo(target, gains []float64) {
 	var likeness [3]float64
 	for i := range likeness {
 		values := r.cut(r.contactUS+float64(i-1)*stepUS, referenceLead, 0, gains)
-		likeness[i] = floats.Dot(values, target) / (floats.Norm(values, 2) + 1e-300)
+		likeness[i] = floats.Dot(values, target) / norm(values)
 	}
+	// Go to the peak of the parabola through the three, or uphill if it has none.
 	const mostSteps = 4
 	steps := math.Copysign(mostSteps, likeness[2]-likeness[0])
 	if bend := 2*likeness[1] - likeness[0] - likeness[2]; bend > 0 {
@@ -128,5 +132,5 @@ func (r *reference) alignTo(target, gains []float64) {
 	}
 	r.contactUS += steps * stepUS
 	r.values = r.cut(r.contactUS, referenceLead, 0, gains)
-	floats.Scale(math.Copysign(floats.Norm(target, 2), floats.Dot(r.values, target))/(floats.Norm(r.values, 2)+1e-300), r.values)
+	floats.Scale(math.Copysign(floats.Norm(target, 2), floats.Dot(r.values, target))/norm(r.values), r.values)
 }

@@ -22,7 +22,7 @@ type Answer struct {
 // hitLead leaves the causal filter room for a contact earlier than was guessed.
 const hitLead = referenceLead + 3
 
-// Misfits.
+// What a misfit says of the place.
 const (
 	convincing = 0.01 // no other place would fit as well
 	dubious    = 0.1  // a wrong place might fit as well
@@ -43,7 +43,7 @@ type search struct {
 func (m *Matcher) Locate(signal *arrival.Signal, contactUS float64, first gauss.Normal, widely bool) *Answer {
 	m.prepare()
 	s := &search{Matcher: m, hit: m.band(signal), contactUS: contactUS, weights: make([]float64, len(m.Gains)*m.samples())}
-	for range m.samples() * 3 / 4 {
+	for range m.samples() * 3 / 4 { // a filter as long as the window could make any one sensor fit
 		s.columns = append(s.columns, make([]float64, len(s.weights)))
 	}
 	start := panel.PointAt(first.Mean)
@@ -70,7 +70,12 @@ func (m *Matcher) Locate(signal *arrival.Signal, contactUS float64, first gauss.
 // scan tries a mesh over the plate, as much of it near the first answer as it
 // can afford. It returns the best that the deepest hollows lead to, if that clearly beats a trial.
 func (s *search) scan(near *trial, first gauss.Normal) *trial {
-	const mostNodes, leastNodes, affordable, hollows, clearly = 120, 20, 6e6, 3, 3
+	const (
+		mostNodes, leastNodes = 120, 20
+		affordable            = 6e6 // multiplications, over all the nodes
+		hollows               = 3
+		clearly               = 3 // a fall in cost, which is the log of the odds
+	)
 	size := s.Data.Size
 	stepMM := max(s.Data.StepMM, math.Sqrt(size.XMM*size.YMM/mostNodes))
 	nodes, _ := field.Mesh(size, stepMM)

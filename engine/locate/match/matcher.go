@@ -11,7 +11,10 @@ import (
 	"math"
 	"sync"
 
+	"gonum.org/v1/gonum/floats"
+
 	"panelwatch/engine/arrival"
+	"panelwatch/engine/dsp"
 	"panelwatch/engine/locate/field"
 	"panelwatch/engine/panel"
 )
@@ -26,14 +29,24 @@ type Window struct {
 // whose waves take a mean time to reach the sensors. The coarse one has few
 // false hollows and hears soft hits; the fine one is sharper.
 func Windows(dominantHz, crossingS float64) (coarse, fine Window) {
-	const mostTaperSamples = 7 // bounds the cost of a fit
-	taperS := max(1.3*crossingS, 0.4/dominantHz)
-	fine = Window{min(10*dominantHz, mostTaperSamples/taperS), taperS}
+	const (
+		crossings, periods = 1.3, 0.4 // the taper lets the direct wave reach far sensors, and swing once
+		samplesPerPeriod   = 10       // so the band ends at 2.5 times the dominant frequency
+		mostTaperSamples   = 7        // bounds the cost of a fit
+	)
+	taperS := max(crossings*crossingS, periods/dominantHz)
+	fine = Window{min(samplesPerPeriod*dominantHz, mostTaperSamples/taperS), taperS}
 	return Window{fine.RateHz / 2, 2 * taperS}, fine
 }
 
 // samples is how many it takes for the taper to fall to 1/400.
 func (w Window) samples() int { return int(math.Ceil(6 * w.TaperS * w.RateHz)) }
+
+// tiny keeps a division by the size of a silent signal finite.
+const tiny = 1e-300
+
+// norm returns a length that is safe to divide by.
+func norm(x []float64) float64 { return floats.Norm(x, 2) + tiny }
 
 // Matcher holds the references' response over the plate. It is safe for concurrent use.
 type Matcher struct {
@@ -83,26 +96,17 @@ func (b banded) index(sample int, contactUS, lead, stretch float64) float64 {
 }
 
 // cut returns the tapered samples, sensor after sensor, each divided by its gain.
+// Beyond the ends of the signal they are zero.
 func (b banded) cut(contactUS, lead, stretch float64, gains []float64) []float64 {
 	n := b.samples()
 	samples := make([]float64, len(b.rows)*n)
 	for t := range n {
 		at, taper := b.index(t, contactUS, lead, stretch), math.Exp(-float64(t)/(b.TaperS*b.RateHz))
 		for j, row := range b.rows {
-			if row != nil && gains[j] != 0 {
-				samples[j*n+t] = taper * cubic(row, at) / gains[j]
+			if row != nil && gains[j] != 0 && at >= 1 && at < float64(len(row)-2) {
+				samples[j*n+t] = taper * dsp.Cubic(row, at) / gains[j]
 			}
 		}
 	}
 	return samples
-}
-
-// cubic interpolates by a Catmull–Rom spline, whose slope is continuous. Beyond its ends, x is zero.
-func cubic(x []float64, at float64) float64 {
-	if !(at >= 1 && at < float64(len(x)-2)) {
-		return 0
-	}
-	i := int(at)
-	t, a, b, c, d := at-float64(i), x[i-1], x[i], x[i+1], x[i+2]
-	return b + t/2*(c-a+t*(2*a-5*b+4*c-d+t*(3*(b-c)+d-a)))
 }

@@ -37,7 +37,7 @@ type trial struct {
 func (s *search) target(stretch float64) []float64 {
 	y := s.hit.cut(s.contactUS, hitLead, stretch, s.Gains)
 	floats.Mul(y, s.weights)
-	floats.Scale(1/(floats.Norm(y, 2)+1e-300), y)
+	floats.Scale(1/norm(y), y)
 	return y
 }
 

@@ -33,7 +33,7 @@ func (s *search) weigh(at panel.Point) (sensors int) {
 			}
 		}
 	}
-	s.freedom = float64(2 * sensors)
+	s.freedom = float64(2 * sensors) // a sensor's errors are mostly one in timing and one in gain
 	return sensors
 }
 
@@ -51,7 +51,7 @@ func (s *search) reweigh(t *trial) {
 			}
 		}
 	}
-	usualSensor, usualTime := 2*dsp.Median(bySensor)+1e-300, floats.Sum(byTime)/float64(n)+1e-300
+	usualSensor, usualTime := 2*dsp.Median(bySensor)+tiny, floats.Sum(byTime)/float64(n)+tiny
 	for i, w := range s.weights {
 		if w > 0 {
 			s.weights[i] /= math.Sqrt((1 + bySensor[i/n]/usualSensor) * (1 + byTime[i%n]/usualTime))

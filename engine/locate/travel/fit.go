@@ -6,9 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
-
 	"panelwatch/engine/dsp"
 	"panelwatch/engine/locate/field"
 	"panelwatch/engine/panel"
@@ -23,22 +20,26 @@ type Example struct {
 // Fit learns a map, with the pickers that follow the geometry best.
 // bandHz is the band that they picked at, or 0 for a table of arrival times.
 func Fit(p *panel.Panel, examples []Example, bandHz float64) (*Map, error) {
-	const mostTerms, worseBy, sample = 5, 2.5, 100
-	const pickNoise = 0.2 // picks jump from one cycle to the next, which no smooth field follows
+	const (
+		sample    = 100 // examples are enough to rank the pickers
+		mostTerms = 5   // pickers are kept,
+		worseBy   = 2.5 // if their error is within this factor of the best
+		pickNoise = 0.2 // picks jump from one cycle to the next, which no smooth field follows
+	)
 	m := newMap(p)
 	m.SpeedSpread = 0.06 // temperature and the impactor change the speed by this much
 
 	few := dsp.Sample(examples, sample)
-	var fits []geometry
+	var fits []straight
 	for picker := range examples[0].Picks {
-		if g, ok := fitGeometry(m.Data.Sensors, few, picker); ok {
+		if g, ok := fitStraight(m.Data.Sensors, few, picker); ok {
 			fits = append(fits, g)
 		}
 	}
 	if len(fits) == 0 {
 		return nil, errors.New("the references do not reach far sensors later than near ones; check that the positions in the manifest and in panel.toml, and the order of the channels, are right")
 	}
-	slices.SortStableFunc(fits, func(a, b geometry) int { return cmp.Compare(a.errorMM, b.errorMM) })
+	slices.SortStableFunc(fits, func(a, b straight) int { return cmp.Compare(a.errorMM, b.errorMM) })
 	m.Data.Anisotropy = fits[0].anisotropy
 	for _, g := range fits[:min(mostTerms, len(fits))] {
 		if g.errorMM <= worseBy*fits[0].errorMM {
@@ -47,18 +48,12 @@ func Fit(p *panel.Panel, examples []Example, bandHz float64) (*Map, error) {
 	}
 
 	// Each hit's moment is judged against the field, which is judged from them all.
-	var f *field.Field
-	for round := range 3 {
-		m.Data.Places = m.residuals(examples, f)
-		switch round {
-		case 0:
-			m.Data.Hyper = m.Data.Guess()
-			m.Data.Noise = pickNoise
-		case 1:
-			m.Data.Hyper = m.Data.Tune()
-		}
-		f = m.Data.Condition()
-	}
+	m.Data.Places = m.residuals(examples, nil)
+	m.Data.Hyper = m.Data.Guess()
+	m.Data.Noise = pickNoise
+	m.Data.Places = m.residuals(examples, m.Data.Condition())
+	m.Data.Hyper = m.Data.Tune()
+	m.Data.Places = m.residuals(examples, m.Data.Condition())
 	m.fitVariances(bandHz)
 	return m, nil
 }
@@ -79,7 +74,7 @@ func (m *Map) fitVariances(bandHz float64) {
 }
 
 // residuals returns what the paths leave of each place's arrivals. Those that
-// are missing, or wildly off, are drawn to the field's shared part.
+// are missing, or wildly off, are drawn to the field's shared part. f may be nil.
 func (m *Map) residuals(examples []Example, f *field.Field) []field.Place {
 	const wild = 6 // times the median residual
 	terms := len(m.Terms)
@@ -134,85 +129,4 @@ func robustMean(values []float64) float64 {
 		}
 	}
 	return median + sum/count
-}
-
-// geometry is how well straight paths explain one picker's arrivals.
-type geometry struct {
-	picker          int
-	slownessUSPerMM float64
-	anisotropy      [field.Harmonics]float64
-	errorMM         float64
-}
-
-// fitGeometry regresses arrivals on distance and direction, with Cauchy weights.
-func fitGeometry(sensors []panel.Point, examples []Example, picker int) (geometry, bool) {
-	const unknowns, rounds, usualAnisotropy = 1 + field.Harmonics, 6, 0.05
-	type path struct {
-		values [unknowns + 1]float64 // the regressors, then the arrival
-		weight float64
-	}
-	var hits [][]path
-	for _, example := range examples {
-		var paths []path
-		for j, us := range example.Picks[picker] {
-			if mm, d := (field.Layout{Sensors: sensors}).Path(example.At, j); !math.IsNaN(us) {
-				paths = append(paths, path{[...]float64{mm, mm * d[0], mm * d[1], mm * d[2], mm * d[3], us}, 1})
-			}
-		}
-		if len(paths) >= panel.MinSensors {
-			hits = append(hits, paths)
-		}
-	}
-	if 2*len(hits) <= len(examples) {
-		return geometry{}, false
-	}
-
-	solution, errorUS, ridge := mat.NewVecDense(unknowns, nil), 0.0, 1e6
-	for range rounds {
-		normal, right := mat.NewDense(unknowns, unknowns, nil), make([]float64, unknowns)
-		for _, paths := range hits {
-			var mean [unknowns + 1]float64
-			var total float64
-			for _, p := range paths {
-				floats.AddScaled(mean[:], p.weight, p.values[:])
-				total += p.weight
-			}
-			for i := range paths {
-				p := &paths[i]
-				floats.AddScaled(p.values[:], -1/total, mean[:])
-				floats.AddScaled(right, p.weight*p.values[unknowns], p.values[:unknowns])
-				for row := range unknowns {
-					floats.AddScaled(normal.RawRowView(row), p.weight*p.values[row], p.values[:unknowns])
-				}
-			}
-		}
-		for h := 1; h < unknowns; h++ {
-			normal.Set(h, h, normal.At(h, h)+ridge)
-		}
-		if solution.SolveVec(normal, mat.NewVecDense(unknowns, right)) != nil || solution.AtVec(0) <= 0 {
-			return geometry{}, false
-		}
-		var sizes []float64
-		off := func(p path) float64 {
-			return math.Abs(p.values[unknowns] - floats.Dot(p.values[:unknowns], solution.RawVector().Data))
-		}
-		for _, paths := range hits {
-			for _, p := range paths {
-				sizes = append(sizes, off(p))
-			}
-		}
-		// The upper quartile, so that a picker which often blunders ranks low.
-		errorUS = dsp.Quantile(sizes, 0.75) + 1e-6
-		for _, paths := range hits {
-			for i, p := range paths {
-				z := off(p) / (2 * errorUS)
-				paths[i].weight = 1 / (1 + z*z)
-			}
-		}
-		z := errorUS / solution.AtVec(0) / usualAnisotropy
-		ridge = z * z
-	}
-	g := geometry{picker: picker, slownessUSPerMM: solution.AtVec(0), errorMM: errorUS / solution.AtVec(0)}
-	floats.ScaleTo(g.anisotropy[:], 1/g.slownessUSPerMM, solution.RawVector().Data[1:])
-	return g, true
 }

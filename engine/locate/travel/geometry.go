@@ -6,7 +6,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"panelwatch/engine/gauss"
-	"panelwatch/engine/gp"
 	"panelwatch/engine/panel"
 )
 
@@ -18,7 +17,8 @@ var layups = []struct{ anisotropy, odds float64 }{{0, 12}, {-0.08, 2}, {0.08, 2}
 func LocateByGeometry(p *panel.Panel, picks Picks, bandHz float64) *Answer {
 	// Flexural waves in a few millimetres of laminate, until the faster in-plane waves are heard first.
 	slownessUSPerMM := max(50/math.Sqrt(bandHz), 0.15)
-	errorMM := 0.015 * p.DiagonalMM()
+	const errorShare, speedSpread = 0.015, 0.5 // that slowness is only a guess, so the speed is left almost free
+	errorMM := errorShare * p.DiagonalMM()
 	var terms []Term
 	for picker, row := range picks {
 		if row != nil {
@@ -31,7 +31,7 @@ func LocateByGeometry(p *panel.Panel, picks Picks, bandHz float64) *Answer {
 	var logWeights []float64
 	for _, layup := range layups {
 		m := newMap(p)
-		m.Terms, m.SpeedSpread, m.Data.Anisotropy[0] = terms, 0.5, layup.anisotropy
+		m.Terms, m.SpeedSpread, m.Data.Anisotropy[0] = terms, speedSpread, layup.anisotropy
 		a := m.Locate(picks, 0)
 		if a == nil {
 			return nil
@@ -41,6 +41,6 @@ func LocateByGeometry(p *panel.Panel, picks Picks, bandHz float64) *Answer {
 		logWeights = append(logWeights, math.Log(layup.odds)-2*a.Misfit*float64(len(p.Sensors)))
 	}
 	best := answers[floats.MaxIdx(logWeights)]
-	best.Normal = gauss.Mix(gp.EvidenceWeights(logWeights), parts)
+	best.Normal = gauss.Mix(gauss.Weights(logWeights), parts)
 	return best
 }

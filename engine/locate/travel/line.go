@@ -33,7 +33,7 @@ type line struct {
 	skipped             int // the sensor left out as a blunder, or -1
 	weight              float64
 	meanMM, meanErrorMM float64
-	spread, slope       float64
+	spread, slope       float64 // slope is δ; spread is its precision, prior and all, in mm²
 	squares, cost       float64
 }
 
@@ -46,6 +46,7 @@ func (e *evidence) fit(expected []float64) line {
 	worst, most := 0, 0.0
 	for j, w := range e.weights {
 		away, residual := e.split(all, expected, j)
+		// How much the squares fall without this arrival, which allows for its leverage.
 		if gain := w * residual * residual / (1 + 1e-9 - w*(1/all.weight+away*away/all.spread)); gain > most {
 			worst, most = j, gain
 		}
@@ -56,9 +57,10 @@ func (e *evidence) fit(expected []float64) line {
 	return all
 }
 
+// regress fits the line without one sensor, or through all of them if skipped is -1.
 func (e *evidence) regress(expected []float64, skipped int) line {
 	l := line{skipped: skipped}
-	var mm, me, ee float64
+	var mm, me, ee float64 // weighted sums of products of the expected millimetres and their errors
 	for j, w := range e.weights {
 		if j != skipped {
 			want := expected[j*e.stride+e.column]

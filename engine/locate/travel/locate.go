@@ -18,14 +18,16 @@ type Answer struct {
 	Sound   bool    // the arrivals are enough to check one another, and agree
 	BadPick int     // the sensor that most pickers left out, or -1
 
-	arrivals float64
+	arrivals float64 // the mean number for a picker
 }
 
 // unlikeSpread widens SpeedSpread for a hit unlike the references, whose picks lag more with distance.
 const unlikeSpread = 0.2
 
-// goodMisfit is about the most that a hit like the references has.
-const goodMisfit = 0.5
+const (
+	goodMisfit = 0.5 // about the most that a hit like the references has
+	poorMisfit = 1   // beyond this, the arrivals contradict one another
+)
 
 // search is one hit's evidence against a map.
 type search struct {
@@ -75,7 +77,7 @@ func (m *Map) Locate(picks Picks, unlike float64) *Answer {
 
 // settle descends from some dips, the deepest first, and weighs where they lead.
 func (s *search) settle(dips []dip) *Answer {
-	const hopeless = 8
+	const hopeless = 8 // a cost, so odds of about 3000 to 1
 	if len(dips) == 0 {
 		return nil
 	}
@@ -94,12 +96,9 @@ func (s *search) settle(dips []dip) *Answer {
 	best := floats.MaxIdx(logWeights)
 	a := &Answer{Normal: gauss.Normal{Mean: modes[best].Mean}, Misfit: s.misfit(s.expected(panel.PointAt(modes[best].Mean))) / s.arrivals}
 	// Where another place explains the arrivals too, the ellipse reaches towards it.
-	total := floats.LogSumExp(logWeights)
-	for i, mode := range modes {
-		a.Cov = a.Cov.Plus(mode.Cov.Plus(gauss.Outer(a.Offset(mode.Mean))).Scaled(math.Exp(logWeights[i] - total)))
-	}
+	a.Cov = gauss.SpreadAbout(a.Mean, gauss.Weights(logWeights), modes)
 	a.arrivals = s.arrivals
-	a.Sound = s.arrivals >= leastToSpare && a.Misfit < 2*goodMisfit
+	a.Sound = s.arrivals >= leastToSpare && a.Misfit < poorMisfit
 	a.BadPick = s.badPick(panel.PointAt(a.Mean))
 	return a
 }
@@ -165,6 +164,7 @@ func (s *search) descend(at panel.Point) (gauss.Normal, float64) {
 	return gauss.Normal{Mean: at.XY(), Cov: cov}, cost
 }
 
+// step returns the covariance at a point, and the Gauss–Newton step from it.
 func (s *search) step(at panel.Point, expected []float64) (cov gauss.Sym, step [2]float64) {
 	const nudgeMM = 0.01
 	along := [2][]float64{s.expected(panel.Point{XMM: at.XMM + nudgeMM, YMM: at.YMM}), s.expected(panel.Point{XMM: at.XMM, YMM: at.YMM + nudgeMM})}
@@ -185,6 +185,7 @@ func (s *search) step(at panel.Point, expected []float64) (cov gauss.Sym, step [
 	return cov, cov.Times(downhill)
 }
 
+// badPick returns the sensor that most pickers leave out at a point, or -1.
 func (s *search) badPick(at panel.Point) int {
 	expected, votes := s.expected(at), make([]int, len(s.Data.Sensors))
 	for _, e := range s.evidence {

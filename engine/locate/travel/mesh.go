@@ -53,3 +53,14 @@ func (g *mesh) dips(cost func(at panel.Point, expected []float64) float64, count
 	slices.SortStableFunc(dips, func(a, b dip) int { return cmp.Compare(a.cost, b.cost) })
 	return dips[:min(count, len(dips))]
 }
+
+// deepest returns the node that best explains all of one picker's arrivals.
+func (g *mesh) deepest(e *evidence) dip {
+	least := dip{cost: math.Inf(1)}
+	for node, expected := range g.expected {
+		if cost := e.regress(expected, -1).cost; cost < least.cost {
+			least = dip{g.nodes[node], cost}
+		}
+	}
+	return least
+}

@@ -35,44 +35,27 @@ func (s Swap) Explains(poor *Answer) bool {
 const decisive = 5
 
 // IsPoor reports whether the arrivals fit badly enough for a swap to explain them.
-func (a *Answer) IsPoor() bool { return a.Misfit > 2*goodMisfit }
+func (a *Answer) IsPoor() bool { return a.Misfit > poorMisfit }
 
 // Swaps returns up to count exchanges under which the arrivals agree, the best first.
 func (m *Map) Swaps(picks Picks, poor *Answer, count int) (swaps []Swap) {
-	const suspects = 8
 	s := m.newSearch(picks, 0)
 	if s.arrivals < leastToSpare {
 		return nil
 	}
-	e, expected := s.evidence[0], m.expected(panel.PointAt(poor.Mean))
-	l := e.fit(expected)
-	off := func(j int) float64 { _, residual := e.split(l, expected, j); return e.weights[j] * math.Abs(residual) }
-	var sensors []int
-	for j, w := range e.weights {
-		if w > 0 {
-			sensors = append(sensors, j)
-		}
-	}
-	slices.SortStableFunc(sensors, func(a, b int) int { return cmp.Compare(off(b), off(a)) })
-	sensors = sensors[:min(suspects, len(sensors))]
-
-	// The mesh is coarse, so it only shortlists.
+	// The mesh is coarse, so it only shortlists, and the best picker alone will do.
 	type pair struct {
 		a, b int
 		dip
 	}
 	var pairs []pair
-	for i, a := range sensors {
-		for _, b := range sensors[:i] {
-			e.mm[a], e.mm[b] = e.mm[b], e.mm[a]
-			least := dip{cost: math.Inf(1)}
-			for node, expected := range m.mesh.expected {
-				if cost := e.regress(expected, -1).cost; cost < least.cost {
-					least = dip{m.mesh.nodes[node], cost}
-				}
-			}
-			e.mm[a], e.mm[b] = e.mm[b], e.mm[a]
-			pairs = append(pairs, pair{min(a, b), max(a, b), least})
+	best := s.evidence[0]
+	suspects := best.suspects(m.expected(panel.PointAt(poor.Mean)))
+	for i, a := range suspects {
+		for _, b := range suspects[:i] {
+			swapped := *best
+			swapped.mm = arrival.Exchange(best.mm, a, b)
+			pairs = append(pairs, pair{min(a, b), max(a, b), m.mesh.deepest(&swapped)})
 		}
 	}
 	slices.SortStableFunc(pairs, func(p, q pair) int { return cmp.Compare(p.cost, q.cost) })
@@ -83,4 +66,18 @@ func (m *Map) Swaps(picks Picks, poor *Answer, count int) (swaps []Swap) {
 	}
 	slices.SortStableFunc(swaps, func(a, b Swap) int { return cmp.Compare(a.Misfit, b.Misfit) })
 	return swaps
+}
+
+// suspects returns the sensors that fit worst, few enough for every pair of them to be tried.
+func (e *evidence) suspects(expected []float64) (sensors []int) {
+	const most = 8
+	l := e.fit(expected)
+	off := func(j int) float64 { _, residual := e.split(l, expected, j); return e.weights[j] * math.Abs(residual) }
+	for j, w := range e.weights {
+		if w > 0 {
+			sensors = append(sensors, j)
+		}
+	}
+	slices.SortStableFunc(sensors, func(a, b int) int { return cmp.Compare(off(b), off(a)) })
+	return sensors[:min(most, len(sensors))]
 }
