@@ -50,8 +50,9 @@ func (b *bend) restart() {
 }
 
 // add takes a frame from the next cell. What comes during a hit raises the levels at once, but not for long.
-// Shaking is each channel's vibration that is too quick for one frame a cell to follow.
-func (b *bend) add(frame, shaking []float32, inHit bool) {
+// Shaking is each channel's vibration that is too quick for one frame a cell to follow. Until
+// the levels have settled, after the start or a hit that may be a machine, it takes a greater bend.
+func (b *bend) add(frame, shaking []float32, inHit, settled bool) {
 	var most, second float32
 	over := 0
 	for i, v := range frame {
@@ -71,6 +72,9 @@ func (b *bend) add(frame, shaking []float32, inHit bool) {
 			level, c.usual = c.floor, max(c.usual, swing)
 		default:
 			c.usual = follow(max(c.usual, c.floor), swing, b.fade, b.rise)
+		}
+		if !settled {
+			level = max(level, untrustedBend*c.floor)
 		}
 		if swing > overLevel*max(level, shaking[i]) {
 			over++

@@ -22,7 +22,7 @@ func (d *Detector) cut(end int, interrupted bool) *wave.Capture {
 	if d.settings.WholeS > 0 {
 		cutShort = end-trigger < d.frames(d.settings.WholeS)
 	}
-	channels, length := d.format.Channels, end-start
+	channels := d.format.Channels
 	c := &wave.Capture{
 		Origin: d.format.Origin, RateHz: d.format.RateHz, Start: d.clock(start), Trigger: trigger - start,
 		Volts: make([][]float32, channels), Clipped: make([][]wave.Span, channels),
@@ -30,10 +30,7 @@ func (d *Detector) cut(end int, interrupted bool) *wave.Capture {
 	}
 	frames := d.volts[start*channels : end*channels]
 	for channel := range channels {
-		row := make([]float32, length)
-		for i := range row {
-			row[i] = frames[i*channels+channel]
-		}
+		row := channelOf(frames, channel, channels)
 		// The last of the pre-trigger may hold the onset.
 		quiet := row[:c.Trigger*2/3]
 		if hit.onsetLost || len(quiet) == 0 {
@@ -48,6 +45,15 @@ func (d *Detector) cut(end int, interrupted bool) *wave.Capture {
 		c.Volts[channel] = row
 	}
 	return c
+}
+
+// channelOf copies one channel out of interleaved samples.
+func channelOf(volts []float32, channel, channels int) []float32 {
+	row := make([]float32, len(volts)/channels)
+	for i := range row {
+		row[i] = volts[i*channels+channel]
+	}
+	return row
 }
 
 // clipVolts returns the magnitude from which a channel counts as clipped; infinite if not known.

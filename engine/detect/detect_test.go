@@ -8,6 +8,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/viterin/vek/vek32"
+
 	"panelwatch/engine/detect"
 	"panelwatch/engine/panel"
 	"panelwatch/engine/wave"
@@ -103,6 +105,35 @@ func TestAPaddedWeightIsNotMissed(t *testing.T) {
 		for _, settings := range triggers(rig) {
 			wantTimes(t, detect.Captures(rig.Panel, settings, record(t, rig, 1, at(rig, 0.3, padded))), 0.02, 0.3)
 			wantTimes(t, detect.Captures(rig.Panel, settings, rig.Record(at(rig, 0, padded).Hit)), 0.02, plate.ContactS)
+		}
+	}
+}
+
+func TestASlowSoftBlowIsNotMissedWhereverItFalls(t *testing.T) {
+	rig := plate.New(plate.Config{Panel: plate.Layout(400, 400, 4), ThicknessMM: 6, RateHz: 48e3, PeakVolts: 1.5})
+	for _, settings := range triggers(rig) {
+		for _, blow := range []plate.Hit{{MassKG: 1, HeightMM: 5, Tip: plate.Soft}, {MassKG: 20, HeightMM: 0.5, Tip: plate.Soft}} {
+			wantTimes(t, detect.Captures(rig.Panel, settings, rig.Record(at(rig, 0, blow).Hit)), 0.02, plate.ContactS)
+			for _, timeS := range []float64{0.02, 0.085, 0.11, 0.4} {
+				wantTimes(t, detect.Captures(rig.Panel, settings, record(t, rig, 0.8, at(rig, timeS, blow))), 0.03, timeS)
+			}
+		}
+	}
+}
+
+func TestAShortFileGivesItsOneHitOrNone(t *testing.T) {
+	rig := plate.New(plate.Config{RateHz: 20e3})
+	hit, noise := rig.Record(at(rig, 0, plate.Hit{}).Hit), record(t, rig, plate.RecordingS)
+	for _, settings := range triggers(rig) {
+		for _, gain := range []float32{1. / 30, 1, 30} {
+			for _, frames := range [][2]int{{0, 900}, {72, 104}, {60, 130}} {
+				for want, r := range []wave.Recording{noise, hit} {
+					r.Volts = vek32.MulNumber(r.Volts[frames[0]*r.Channels:frames[1]*r.Channels], gain)
+					if got := len(detect.Captures(rig.Panel, settings, r)); got != want {
+						t.Errorf("frames %v at a gain of %g give %d hits, want %d", frames, gain, got, want)
+					}
+				}
+			}
 		}
 	}
 }

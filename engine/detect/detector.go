@@ -52,6 +52,7 @@ type Detector struct {
 	next     int  // the first frame not yet judged
 	surveyed bool // the present run needs no survey
 	broken   bool
+	opening  bool // the source's first frames are still to be searched for a blow
 
 	screened, quietUntil int64 // on the sample clock
 
@@ -67,7 +68,7 @@ type Detector struct {
 // New returns a detector that passes each capture to emit, in order, from
 // within Samples and Break.
 func New(p *panel.Panel, settings Settings, format wave.Format, emit func(*wave.Capture)) *Detector {
-	d := &Detector{panel: p, settings: settings, format: format, emit: emit, broken: true}
+	d := &Detector{panel: p, settings: settings, format: format, emit: emit, broken: true, opening: true}
 	d.cell = max(d.frames(cellS), minFrames)
 	d.pre = max(d.frames(preTriggerS), minFrames)
 	d.post = max(d.frames(settings.keepS()), minFrames)
@@ -85,7 +86,7 @@ func New(p *panel.Panel, settings Settings, format wave.Format, emit func(*wave.
 	}
 	floors := make([]float32, format.Channels)
 	for channel := range floors {
-		floors[channel] = max(leastBend*d.rangeVolts(channel), float32(bendOfHit*settings.HitVolts[soft]))
+		floors[channel] = leastBend * max(d.bands[soft].light, d.rangeVolts(channel)/2)
 	}
 	d.bend = newBend(cellTimeS, floors)
 	d.meter, d.steps = newMeter(format.Channels), make([]float32, format.Channels)
@@ -137,6 +138,7 @@ func (d *Detector) Break() {
 	d.broken = true
 	d.advance()
 	short := d.clock(d.held())-d.runStart < int64(d.survey)
+	d.settleOpening()
 	if first := int(d.bent - d.base); short && d.bent >= d.base && d.lastHit < d.runStart {
 		// A capture file or burst was saved for a reason, and this is all that it holds.
 		d.begin(first, first, hit{onsetLost: true})
@@ -178,7 +180,7 @@ func (d *Detector) forget() {
 	if d.open != nil {
 		needed = int(d.open.frame - d.base)
 	}
-	if spare := needed - d.pre; spare > 3*(d.held()-spare) {
+	if spare := needed - d.pre; !d.opening && spare > 3*(d.held()-spare) {
 		d.volts = d.volts[:copy(d.volts, d.volts[spare*d.format.Channels:])]
 		d.base += int64(spare)
 		d.next -= spare
@@ -209,7 +211,9 @@ func (d *Detector) advance() {
 		} else if !d.examine(from, to) {
 			return
 		}
-		d.next = to
+		if d.next = to; to >= d.survey+d.contact {
+			d.settleOpening()
+		}
 	}
 }
 

@@ -6,7 +6,8 @@
 // soft hits. A channel is loud when a band exceeds a multiple of its recent idle
 // peaks, or of the last hit's fading peak. Loudness is a hit when it reaches two
 // sensors and outlasts a spike or a step. A blow too soft for either band is heard
-// by how far it bends the plate.
+// by how far it bends the plate. A source's first moments, which may be all of a capture
+// file, get a second look if they gave no hit.
 //
 // Decisions are taken on a grid of cells that is fixed by the sample clock, so the
 // size of the blocks changes nothing.

@@ -84,7 +84,7 @@ func (d *Detector) startsLoud(first int) bool {
 func (d *Detector) judgeBend(from, to int) {
 	c := d.format.Channels
 	trusted, inHit := d.bend.unheard == 0, d.open != nil || d.clock(from)-d.lastHit < int64(d.contact)
-	d.bend.add(d.volts[(to-1)*c:to*c], d.bands[soft].idle, inHit)
+	d.bend.add(d.volts[(to-1)*c:to*c], d.bands[soft].idle, inHit, trusted && d.clock(from)-d.lastHit >= int64(d.ringEnd))
 	switch {
 	case !d.bend.isOver() || inHit:
 	case trusted:

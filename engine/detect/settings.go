@@ -11,16 +11,15 @@ import (
 // Settings is what the references say about hits on a panel. The zero value
 // leaves the trigger to set itself from the noise alone.
 type Settings struct {
-	HitVolts   [bandCount]float64 // what a light reference brings to two sensors, in each band
-	NoiseVolts float64            // RMS, ahead of the references
-	KeepS      float64            // how much to keep after a trigger; 0 for the classifier's window
-	WholeS     float64            // a capture with less than this after its trigger is cut short
+	HitVolts [bandCount]float64 // what a light reference brings to two sensors, in each band
+	KeepS    float64            // how much to keep after a trigger; 0 for the classifier's window
+	WholeS   float64            // a capture with less than this after its trigger is cut short
 }
 
 // Shares of HitVolts.
 const (
 	surelyHit = 0.25
-	bendOfHit = 0.05 // the least bend that is a blow: about a seventh of a light reference's peak
+	leastBend = 0.005 // that is a blow: about a sixtieth of a light reference's peak
 )
 
 // negligible is the share of HitVolts that never triggers. A soft blow brings
@@ -28,7 +27,7 @@ const (
 var negligible = [bandCount]float32{sharp: 0.02, soft: 0.003}
 
 const (
-	leastBend     = 0.02 // of the converter's range
+	untrustedBend = 8 // times the least bend, while the vibration is not yet known
 	releaseOfBend = 0.1
 )
 
@@ -42,7 +41,7 @@ func (s Settings) keepS() float64 {
 // Learn returns the settings that suit some recordings of one hit each.
 func Learn(p *panel.Panel, references []wave.Recording) Settings {
 	var hitVolts [bandCount][]float64
-	var lengthsS, ringsS, noises []float64
+	var lengthsS, ringsS []float64
 	for _, recording := range references {
 		capture := Strongest(Captures(p, Settings{}, recording))
 		if capture == nil {
@@ -55,9 +54,6 @@ func Learn(p *panel.Panel, references []wave.Recording) Settings {
 		}
 		lengthsS = append(lengthsS, float64(capture.Len()-capture.Trigger)/capture.RateHz)
 		ringsS = append(ringsS, ringS(capture))
-		for channel := range capture.Volts {
-			noises = append(noises, NoiseBefore(capture, channel))
-		}
 	}
 	var s Settings
 	if len(lengthsS) == 0 {
@@ -65,9 +61,6 @@ func Learn(p *panel.Panel, references []wave.Recording) Settings {
 	}
 	for kind := range hitVolts {
 		s.HitVolts[kind] = dsp.Quantile(hitVolts[kind], 0.1)
-	}
-	if noise := dsp.Median(noises); noise > 0 {
-		s.NoiseVolts = noise
 	}
 	// Only acoustic emission dies away this fast. A blow's contact alone may outlast its references.
 	const emissionS = 1e-3

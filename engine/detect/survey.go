@@ -4,7 +4,6 @@ import "slices"
 
 // surveyNoise sets the idle levels from the first frames of a run, which may hold hits.
 func (d *Detector) surveyNoise(frames int) {
-	const peakOverRMS = 20 // of plain noise in a band, with room to spare
 	short := frames < d.survey
 	d.steps = d.converterSteps(frames)
 	for kind, b := range d.bands {
@@ -14,10 +13,6 @@ func (d *Detector) surveyNoise(frames int) {
 		noise := d.quietest(b, frames, short)
 		hitVolts := float32(d.settings.HitVolts[kind])
 		for channel := range noise {
-			if kind == sharp && hitVolts > 0 && short {
-				// The file may have no quiet start. Soft references barely rise above the noise here.
-				noise[channel] = min(noise[channel], max(hitVolts*surelyHit/overLevel, peakOverRMS*float32(d.settings.NoiseVolts)))
-			}
 			if short && b.seeded {
 				// This burst may have no quiet start, or the noise may have grown.
 				noise[channel] = min(noise[channel], overLevel*b.idle[channel])
