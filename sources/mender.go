@@ -14,60 +14,72 @@ import (
 // one before, so that it makes no step; where all are missing there is a gap.
 type mender struct {
 	channels []mendedChannel
-	width    int // of the file's frames
-	needed   bool
-	notes    []string
+	width    int   // of the file's frames
+	marked   bool  // some channel may hold marks
+	offset   bool  // some channel is not centred
 	next     int64 // the frame after the last
 }
 
 type mendedChannel struct {
 	files.Channel
-	index int
-	limit float32 // the magnitude at which it clips; 0 if it has not
-	last  float32
+	index   int
+	limit   float32 // the magnitude at which it clips; 0 if not known
+	last    float32
+	missing int64
 }
 
-// newMender looks through the file first, unless it holds only a converter's integers.
+// newMender looks through the file first only if it needs the values to tell where a channel clips.
 func newMender(f *files.File, picks []int, fullScale float32) (*mender, error) {
+	const topCount = 1 - 1.5/32768 // of 16 bits, even after rounding to text
 	m := &mender{width: len(f.Channels), next: -1}
 	for _, index := range picks {
-		c := mendedChannel{Channel: f.Channels[index], index: index, limit: f.Channels[index].Limit}
-		if !c.Finite {
+		c := mendedChannel{Channel: f.Channels[index], index: index}
+		if c.limit = cmp.Or(c.Limit, topCount*c.FullScale); !c.Finite && c.FullScale == 0 {
 			ranges, err := f.Survey()
 			if err != nil {
 				return nil, err
 			}
-			r := ranges[index]
-			if level := clipLevel(r, cmp.Or(c.FullScale, fullScale)); level > 0 && c.Zero == 0 {
-				c.limit = min(level, cmp.Or(c.limit, level))
+			r, level := ranges[index], topCount*fullScale
+			if peak := max(r.Max, -r.Min); r.OverRange > 0 && peak > 0 {
+				level = math.Nextafter32(peak, math.MaxFloat32) // so that only the marks reach it
+			} else if peak > 1.01*fullScale {
+				level = c.limit // the converter's range is evidently wider
 			}
-			if m.needed = m.needed || r.Missing+r.OverRange > 0; r.Missing > 0 {
-				m.notes = append(m.notes, fmt.Sprintf("channel %s lacks %d samples", f.Label(index), r.Missing))
-			}
+			c.limit = min(level, cmp.Or(c.limit, level))
 		}
-		m.channels, m.needed = append(m.channels, c), m.needed || c.Zero != 0
+		m.channels, m.marked, m.offset = append(m.channels, c), m.marked || !c.Finite, m.offset || c.Zero != 0
 	}
 	return m, nil
 }
 
-// clipLevel returns the magnitude at which a channel of this range has clipped, or 0 if it has not.
-func clipLevel(r files.Range, fullScale float32) float32 {
-	switch peak := max(r.Max, -r.Min); {
-	case r.OverRange > 0 && peak > 0:
-		return math.Nextafter32(peak, math.MaxFloat32) // so that only the marks reach it
-	case peak > 1.01*fullScale:
-		return 0 // the converter's range is evidently wider
+// notes says what was missing from the blocks so far.
+func (m *mender) notes(f *files.File) (notes []string) {
+	for _, c := range m.channels {
+		if c.missing > 0 {
+			notes = append(notes, fmt.Sprintf("channel %s lacks %d samples", f.Label(c.index), c.missing))
+		}
 	}
-	return fullScale * (1 - 1.5/32768) // takes in the top count of 16 bits, even after rounding to text
+	return notes
 }
 
 // apply mends a block in place, and passes on its unbroken parts.
 func (m *mender) apply(b files.Block, pass func(files.Block)) {
-	if !m.needed {
+	frames := len(b.Values) / m.width
+	if !m.offset && (!m.marked || !files.HasMarks(b.Values)) {
+		for c := range m.channels {
+			m.channels[c].last = b.Values[(frames-1)*m.width+m.channels[c].index]
+		}
+		m.next = b.Start + int64(frames)
 		pass(b)
 		return
 	}
-	frames := len(b.Values) / m.width
+	for c := range m.channels {
+		for i := m.channels[c].index; i < len(b.Values); i += m.width {
+			if math.IsNaN(float64(b.Values[i])) {
+				m.channels[c].missing++
+			}
+		}
+	}
 	for from, to := 0, 0; from < frames; from = to + 1 {
 		to = from
 		for to < frames && !m.allMissing(b.Values[to*m.width:]) {

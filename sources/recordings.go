@@ -65,11 +65,7 @@ func (r recordings) play(ctx context.Context, path string, m *mapper) error {
 		return err
 	}
 	defer m.Break()
-	for _, note := range slices.Concat(f.Notes, mend.notes) {
-		if r.Warn != nil {
-			r.Warn(path + ": " + note)
-		}
-	}
+	r.warn(path, f.Notes)
 
 	next := int64(-1)
 	pass := func(b files.Block) {
@@ -80,10 +76,19 @@ func (r recordings) play(ctx context.Context, path string, m *mapper) error {
 		m.Samples(wave.Block{Start: b.Start, Volts: b.Values})
 	}
 	err = f.Read(func(b files.Block) error { mend.apply(b, pass); return nil })
+	r.warn(path, mend.notes(f))
 	if err == nil && next < 0 {
 		return fmt.Errorf("%s holds no samples; record it again", path)
 	}
 	return err
+}
+
+func (r recordings) warn(path string, notes []string) {
+	for _, note := range notes {
+		if r.Warn != nil {
+			r.Warn(path + ": " + note)
+		}
+	}
 }
 
 func formatOf(f *files.File) wave.Format {

@@ -108,6 +108,16 @@ func TestMarksNeverReachTheEngine(t *testing.T) {
 	}
 }
 
+func TestAMissingSampleRepeatsOneFromTheBlockBefore(t *testing.T) {
+	const blockFrames = 1 << 14 / 3
+	values := slices.Repeat([]float32{0.25, 0.5, 0.75}, 2*blockFrames)
+	values[3*blockFrames-3], values[3*blockFrames] = 0.125, float32(math.NaN())
+	sink, err := playStored(t.Context(), filestest.Write(t, "hit.npy", filestest.NPY("<f4", values, 2*blockFrames, 3)), wiredTo())
+	if err != nil || sink.volts[3*blockFrames] != 0.125 {
+		t.Errorf("got %v, %v", sink.volts[3*blockFrames], err)
+	}
+}
+
 func TestVallenReferenceWithAStrayAndADeadSensor(t *testing.T) {
 	weak, strong := []int16{0, 1, -1, 0}, []int16{0, 2, -2, 0}
 	hit, err := sources.Load(filestest.Write(t, "hit.tradb", filestest.TRADB(t, 1e6, 0.5, false,

@@ -21,14 +21,16 @@ type array struct {
 	data        *io.SectionReader
 	at          int64
 	encoding    pcm.Encoding
-	itemBytes   int64        // from one element to the next
-	class       pcm.Encoding // what the numbers are, which MATLAB may store in less
+	scale       func([]float64) // from stored numbers to values; may be nil
+	itemBytes   int64           // from one element to the next
+	class       pcm.Encoding    // what the numbers are, which MATLAB may store in less
 }
 
 // workspace gathers a file's variables, from which finish picks the waveforms.
 type workspace struct {
 	*File
 	arrays   []array
+	lone     []array // of one number
 	scalars  map[string]float64
 	unit     string // of the waveforms
 	stated   statedRate
@@ -74,7 +76,12 @@ func (w *workspace) add(a array) error {
 			if w.scalars == nil {
 				w.scalars = map[string]float64{}
 			}
-			w.scalars[a.name] = a.encoding.Value(stored)
+			value := []float64{a.encoding.Value(stored)}
+			if a.scale != nil {
+				a.scale(value)
+			}
+			a.shape = []int64{1, 1}
+			w.scalars[a.name], w.lone = value[0], append(w.lone, a)
 			w.stated.consider(lastPart(a.name), w.scalars[a.name], "")
 		}
 	case len(a.shape) > 2:
@@ -94,6 +101,9 @@ func (a array) channels() int64 { return min(a.shape[0], a.shape[1]) }
 func (w *workspace) finish() error {
 	if len(w.arrays) == 0 && w.unusable != nil {
 		return fmt.Errorf("its array %.200s; save the waveforms as float32, float64 or integers, in a matrix or a vector a channel", w.unusable[0])
+	}
+	if len(w.arrays) == 0 {
+		w.arrays = w.lone
 	}
 	numbers, best := map[int64]int64{}, int64(0)
 	for _, a := range w.arrays {
@@ -135,7 +145,7 @@ func (w *workspace) finish() error {
 }
 
 func (w *workspace) series(a array, channel int64) *series {
-	s := &series{data: a.data}
+	s := &series{data: a.data, scale: a.scale}
 	s.Name, s.Unit = SplitUnit(a.name)
 	if a.channels() > 1 {
 		s.Name = fmt.Sprintf("%s#%d", s.Name, channel+1)
@@ -152,7 +162,7 @@ func (w *workspace) series(a array, channel int64) *series {
 	switch slope := w.scalars[parent+"YInc"]; {
 	case a.class.Kind != pcm.Float && slope != 0:
 		s.scale, s.Unit = polynomial([]float64{w.scalars[parent+"YOrg"], slope}), "V"
-	case s.Unit != "" || timeName.MatchString(key) || shortName.MatchString(key):
+	case s.Unit != "" || onlyTime.MatchString(key) || shortName.MatchString(key):
 	case a.class.Kind != pcm.Float:
 		s.holdsCounts(a.class)
 	default:

@@ -13,10 +13,13 @@ import (
 // The names, as table.Key gives them, of columns that hold time or count rows.
 // A short name such as X may be a signal's too, so its values must bear it out.
 var (
-	timeName  = regexp.MustCompile(`^(|rel|relative|elapsed|sample|date)(time|zeit|temps|tiempo|tempo|tijd|second|时间|時間|время)|^(xaxis|xvalue)$`)
+	timeName  = regexp.MustCompile(`^` + timeWord + `|^(xaxis|xvalue)$`)
+	onlyTime  = regexp.MustCompile(`^` + timeWord + `(|s|stamp|plot\d+)$|^(xaxis|xvalue)$`) // and not time_data or timeSignal
 	shortName = regexp.MustCompile(`^(t|x|tout|tt)$`)
 	indexName = regexp.MustCompile(`^(index|idx|sequence|seq|row|n|no|nr|i|(sample|point|frame|scan)(s|no|nr|number|index)?|unnamed0)$`)
 )
+
+const timeWord = `(|rel|relative|elapsed|sample|date)(time|zeit|temps|tiempo|tempo|tijd|second|时间|時間|время)`
 
 const (
 	leastUnnamedAxis = 6  // values; a shorter ramp may well be a signal
@@ -56,6 +59,9 @@ func (f *File) separateAxes(all []*series, statedHz float64) (signals []*series,
 			first = a
 		}
 	}
+	if len(signals) == 0 && len(all) > 1 && !slices.ContainsFunc(all, func(s *series) bool { return secondsIn(s.Unit) > 0 }) {
+		signals, own, first = all, make([]*axis, len(all)), nil // a test pattern of ramps
+	}
 	first = cmp.Or(first, &axis{stretches: []stretch{{}}})
 	for c, s := range signals {
 		a := cmp.Or(own[c], first)
@@ -79,7 +85,7 @@ func (f *File) asAxis(s *series, statedHz float64) (*axis, error) {
 	case err != nil:
 		return nil, err
 	case r.step > 0 && (named || r.even()):
-	case timeName.MatchString(key):
+	case onlyTime.MatchString(key):
 		f.notef("its %q column does not rise steadily, so it gives no rate", s.Name)
 		return a, nil
 	default:

@@ -156,6 +156,14 @@ func TestFilesSavedBySciPyAndNumPy(t *testing.T) {
 	}
 }
 
+func TestOddArrays(t *testing.T) {
+	read := func(content []byte) content { return mustRead(t, filestest.Write(t, "odd.npy", content)) }
+	read(filestest.NPY("<f2", []uint16{0x3C00, 0xC100, 0x0200, 0x7E00}, 4)).check(t, 0, 1, 1, -2.5, 0x1p-15, missing)
+	read(filestest.NPY("<f8", []float64{42}, 1, 1)).check(t, 0, 1, 42)
+	ramps := []float32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13}
+	read(filestest.NPY("<f4", ramps, 7, 2)).check(t, 0, 2, ramps...)
+}
+
 func TestRefusals(t *testing.T) {
 	for name, test := range map[string]struct{ content, words string }{
 		"empty.wav":   {"", "empty"},

@@ -88,7 +88,7 @@ func (w *workspace) readMAT4() error {
 		if imaginary == 1 {
 			w.passOver(name, "is complex")
 		} else if kind%10 == 0 {
-			if err := w.add(array{name, []int64{rows, columns}, true, w.data, at, encoding, int64(encoding.Bytes), encoding}); err != nil {
+			if err := w.add(array{name, []int64{rows, columns}, true, w.data, at, encoding, nil, int64(encoding.Bytes), encoding}); err != nil {
 				return err
 			}
 		}
@@ -238,7 +238,7 @@ func (m matReader) values(at int64, name string, shape []int64, class uint32) er
 	if bytes != float64(e.size) {
 		return damaged(m.variable, "variable %q of size %v holds %d bytes", name, shape, e.size)
 	}
-	return m.add(array{name, shape, true, m.part, e.at, encoding, int64(encoding.Bytes), encodingOf(matClasses, class, m.order)})
+	return m.add(array{name, shape, true, m.part, e.at, encoding, nil, int64(encoding.Bytes), encodingOf(matClasses, class, m.order)})
 }
 
 // members reads the cells of a cell array, or the fields of each structure.

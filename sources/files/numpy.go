@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -109,9 +110,13 @@ func (w *workspace) readNPY(name string, data *io.SectionReader) error {
 	var itemBytes int64
 	for _, field := range fields {
 		encoding, bytes := npyEncoding(field[2])
+		a := array{name: field[1], columnMajor: order[1] == "True", data: data, at: at + size + itemBytes, encoding: encoding, class: encoding}
+		if encoding.Kind == pcm.Float && bytes == 2 {
+			a.encoding.Kind, a.scale = pcm.Unsigned, fromFloat16
+		}
 		switch {
-		case encoding.Valid():
-			arrays = append(arrays, array{name: field[1], columnMajor: order[1] == "True", data: data, at: at + size + itemBytes, encoding: encoding, class: encoding})
+		case a.encoding.Valid():
+			arrays = append(arrays, a)
 		case strings.Contains(field[2], "U") && bytes <= 256 && shape[1] == "":
 			w.addText(field[1], strings.ReplaceAll(string(readUpTo(data, at+size+itemBytes, bytes)), "\x00", ""))
 		case field[1] != "" || len(fields) == 1:
@@ -132,6 +137,19 @@ func (w *workspace) readNPY(name string, data *io.SectionReader) error {
 		}
 	}
 	return nil
+}
+
+// fromFloat16 turns the bits of half-precision numbers into their values.
+func fromFloat16(values []float64) {
+	for i, v := range values {
+		bits := uint32(v)
+		// As a float32 with the same bits, it lacks only the difference in the exponents' bias.
+		single := bits>>15<<31 | bits&0x7FFF<<13
+		if bits&0x7C00 == 0x7C00 { // infinite or NaN
+			single |= 0xFF << 23
+		}
+		values[i] = float64(math.Float32frombits(single)) * 0x1p112
+	}
 }
 
 // npyEncoding reads a type such as <f8. The encoding is not valid unless it is a real number's.

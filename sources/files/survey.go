@@ -89,6 +89,11 @@ func (f *File) Survey() ([]Range, error) {
 	return f.ranges, nil
 }
 
+// HasMarks reports whether any value may be missing or over range.
+func HasMarks(values []float32) bool {
+	return !(vek32.Dot(values, values) < LargestValue*LargestValue) // NaN or vast if any value is
+}
+
 // surveyor takes blocks of interleaved frames into ranges.
 type surveyor struct {
 	ranges    []Range
@@ -97,7 +102,7 @@ type surveyor struct {
 
 func (s *surveyor) add(values []float32) {
 	switch {
-	case len(values) < len(s.low), !(vek32.Dot(values, values) < LargestValue*LargestValue): // NaN or vast if any value is
+	case len(values) < len(s.low), HasMarks(values):
 		s.widen(values)
 	case len(values) > len(s.low):
 		s.fold()

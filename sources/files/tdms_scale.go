@@ -115,6 +115,8 @@ func (o *tdmsObject) scaleStep(kind, prefix string) func([]float64) {
 		return lookUp(list("Scaled_Values"), list("Pre_Scaled_Values")) // NI names them from the sensor's side
 	case "Strain":
 		return strain(number)
+	case "RTD":
+		return resistanceThermometer(number)
 	}
 	return nil
 }
@@ -136,6 +138,25 @@ func lookUp(inputs, outputs []float64) func([]float64) {
 			if !math.IsNaN(v) {
 				values[i] = line.Predict(v)
 			}
+		}
+	}
+}
+
+// resistanceThermometer turns volts into °C, by solving the Callendar–Van Dusen equation.
+func resistanceThermometer(number func(string) float64) func([]float64) {
+	amperes, nominalOhms, a, b, c := number("Current_Excitation"), number("R0_Nominal_Resistance"), number("A"), number("B"), number("C")
+	leadOhms := number("Lead_Wire_Resistance") * map[float64]float64{2: 2, 3: 1}[number("Resistance_Configuration")]
+	if amperes*nominalOhms*a == 0 {
+		return nil
+	}
+	return func(values []float64) {
+		for i, v := range values {
+			rise, t := (v/amperes-leadOhms)/nominalOhms-1, 0.0
+			for range 12 {
+				frost := min(t, 0)
+				t += (rise - a*t - b*t*t - c*(frost-100)*frost*frost*frost) / (a + 2*b*t)
+			}
+			values[i] = t
 		}
 	}
 }

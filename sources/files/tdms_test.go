@@ -77,6 +77,7 @@ func TestTDMSScales(t *testing.T) {
 		"polynomial":     {nil, then("Polynomial", "Coefficients[0]", 1.0, "Coefficients[1]", 0.0, "Coefficients[2]", 3.0), []float32{13, 4}},
 		"table":          {nil, then("Table", "Scaled_Values[0]", 4.0, "Scaled_Values[1]", -4.0, "Pre_Scaled_Values[0]", 40.0, "Pre_Scaled_Values[1]", -40.0), []float32{20, -10}},
 		"quarter bridge": {nil, then("Strain", "Configuration", 10271.0, "Gage_Factor", 2.0, "Gage_Resistance", 350.0, "Voltage_Excitation", 8.0, "Bridge_Shunt_Calibration_Gain_Adjustment", 1.0), []float32{-1. / 3, 1. / 3}},
+		"thermometer":    {nil, then("RTD", "Current_Excitation", 0.02, "R0_Nominal_Resistance", 80.0, "A", 0.01, "Resistance_Configuration", 3.0, "Lead_Wire_Resistance", 4.0), []float32{20, -167.5}},
 		"thermocouple":   {nil, then("Thermocouple"), []float32{2, -4}},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 
 // overRangeMarks are what instruments write, in lower case and without a sign, for a sample beyond their range.
 var overRangeMarks = map[string]bool{
-	"∞": true, "inf": true, "infinity": true, "1.#inf": true, "#inf": true, "unendlich": true,
+	"∞": true, "inf": true, "infinity": true, "1.#inf": true, "#inf": true, "unendlich": true, "infini": true, "infinito": true, "oneindig": true,
 	"ol": true, "over": true, "ovr": true, "ovld": true, "overload": true, "overflow": true, "overrange": true, "over range": true,
 }
 

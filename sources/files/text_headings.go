@@ -19,9 +19,10 @@ func (h *head) headings(first int, places []int) (names, units []string) {
 		for _, place := range places {
 			if cell := cellAt(row, place); cell != "" {
 				filled++
+				_, isTime := timeOfDay([]byte(cell))
 				if isUnit(cell) || cell == "-" {
 					unitLike++
-				} else if _, err := strconv.Atoi(cell); err != nil && isNumber([]byte(cell)) {
+				} else if _, err := strconv.Atoi(cell); isTime || err != nil && isNumber([]byte(cell)) {
 					fractions++
 				}
 			}

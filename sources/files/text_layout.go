@@ -155,7 +155,7 @@ func (h *head) firstData(shape string, places []int) int {
 			}
 		}
 	}
-	for first > 0 && h.leadsInto(first-1, places) {
+	for first > 0 && h.leadsInto(first-1, shape, places) {
 		first--
 	}
 	headed := first > 0 && len(h.shapes[first-1]) >= len(shape)
@@ -167,7 +167,7 @@ func (h *head) firstData(shape string, places []int) int {
 
 // leadsInto reports whether a row above the samples is one of them, though of
 // another shape. If it is damaged, it must be refused and not passed over as a title.
-func (h *head) leadsInto(row int, places []int) bool {
+func (h *head) leadsInto(row int, shape string, places []int) bool {
 	values, fractions, texts := 0, 0, 0
 	for _, place := range places {
 		switch cell := cellAt(h.rows[row], place); {
@@ -183,7 +183,7 @@ func (h *head) leadsInto(row int, places []int) bool {
 	}
 	start := cellAt(h.rows[row], places[0])
 	switch {
-	case texts >= values:
+	case texts >= values, strings.HasPrefix(shape, "_v") && h.shapes[row][0] == 't': // the settings' names have a column to themselves
 		return false
 	case !isValue(start): // a setting for each channel starts with a word
 		return fractions > 1 && (start == "" || start[0] == '#' && !table.IsComment([]byte(start)) || strings.ContainsFunc(start, unicode.IsDigit))

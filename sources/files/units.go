@@ -14,10 +14,10 @@ var (
 		"uv": 1e-6, "microvolt": 1e-6, "microvolts": 1e-6, "nv": 1e-9,
 	}
 	timeUnits = map[string]float64{
-		"s": 1, "sec": 1, "secs": 1, "second": 1, "seconds": 1, "min": 60, "h": 3600,
-		"ms": 1e-3, "msec": 1e-3, "millis": 1e-3, "millisecond": 1e-3, "milliseconds": 1e-3,
-		"us": 1e-6, "usec": 1e-6, "micros": 1e-6, "microsecond": 1e-6, "microseconds": 1e-6,
-		"ns": 1e-9, "nanoseconds": 1e-9, "ps": 1e-12,
+		"s": 1, "sec": 1, "secs": 1, "second": 1, "seconds": 1, "sek": 1, "sekunden": 1, "min": 60, "h": 3600,
+		"ms": 1e-3, "msec": 1e-3, "millis": 1e-3, "millisec": 1e-3, "millisecond": 1e-3, "milliseconds": 1e-3,
+		"us": 1e-6, "usec": 1e-6, "micros": 1e-6, "microsec": 1e-6, "microsecond": 1e-6, "microseconds": 1e-6,
+		"ns": 1e-9, "nsec": 1e-9, "nanoseconds": 1e-9, "ps": 1e-12,
 	}
 	rateUnit = regexp.MustCompile(`^([kmg]?)(hz|s/s|sa/s|sps|samples/s|)$`)
 	// A micro sign in another encoding than UTF-8 comes as U+FFFD.
@@ -25,7 +25,7 @@ var (
 )
 
 func unitKey(unit string) string {
-	return microSigns.Replace(strings.ToLower(strings.Trim(unit, "()[] ")))
+	return microSigns.Replace(strings.ToLower(strings.Trim(unit, "()[]. ")))
 }
 
 // voltsIn and secondsIn return the size of a unit, or 0 if it measures something else.
@@ -41,6 +41,7 @@ func hertzIn(unit string) float64 {
 
 var (
 	bracketedUnit = regexp.MustCompile(`^(.*?)\s*[(\[]([^()\[\]]*)[)\]]:?$`)
+	joinedUnit    = regexp.MustCompile(`^(?i)(time(?:stamp)?)(..+)$`)
 	trailingUnit  = regexp.MustCompile(`^(.+?)(?: in |\s*[_/ ]\s*)([^_/ ]+)$`)
 )
 
@@ -58,7 +59,10 @@ func SplitUnit(heading string) (name, unit string) {
 	if match := trailingUnit.FindStringSubmatch(heading); match != nil && known(match[2]) && !strings.EqualFold(match[2], "h") {
 		return match[1], match[2]
 	}
-	if len(heading) > 2 && secondsIn(heading) > 0 {
+	if match := joinedUnit.FindStringSubmatch(heading); match != nil && secondsIn(match[2]) > 0 {
+		return match[1], match[2]
+	}
+	if (len(heading) > 2 || heading == "ms" || heading == "us") && secondsIn(heading) > 0 {
 		return heading, heading
 	}
 	return heading, ""

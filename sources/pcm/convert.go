@@ -22,8 +22,10 @@ func (e Encoding) Decode(dst []float32, src []byte, fullScale float32) {
 	case e == Encoding{Signed, 3, false}:
 		decodeS24LE(dst, src, step)
 	case e == Encoding{Signed, 4, false}:
+		decodeS32LE(dst, src, step)
+	case e == Encoding{Float, 8, false}:
 		for i := range dst {
-			dst[i] = float32(int32(binary.LittleEndian.Uint32(src[4*i:]))) * step
+			dst[i] = float32(math.Float64frombits(binary.LittleEndian.Uint64(src[8*i : 8*i+8])))
 		}
 	case e.Kind == Float:
 		for i := range dst {
@@ -72,6 +74,20 @@ func decodeS24LE(dst []float32, src []byte, step float32) {
 	}
 	for ; i < len(dst); i++ {
 		dst[i] = float32(int32(int8(src[3*i+2]))<<16|int32(binary.LittleEndian.Uint16(src[3*i:]))) * step
+	}
+}
+
+func decodeS32LE(dst []float32, src []byte, step float32) {
+	i := 0
+	for ; i+4 <= len(dst); i += 4 {
+		d, s := (*[4]float32)(dst[i:i+4]), (*[16]byte)(src[4*i:4*i+16])
+		d[0] = float32(int32(binary.LittleEndian.Uint32(s[0:]))) * step
+		d[1] = float32(int32(binary.LittleEndian.Uint32(s[4:]))) * step
+		d[2] = float32(int32(binary.LittleEndian.Uint32(s[8:]))) * step
+		d[3] = float32(int32(binary.LittleEndian.Uint32(s[12:]))) * step
+	}
+	for ; i < len(dst); i++ {
+		dst[i] = float32(int32(binary.LittleEndian.Uint32(src[4*i:]))) * step
 	}
 }
 
