@@ -47,11 +47,11 @@ func (d *Detector) cut(end int, interrupted bool) *wave.Capture {
 	return c
 }
 
-// channelOf copies one channel out of interleaved samples.
-func channelOf(volts []float32, channel, channels int) []float32 {
-	row := make([]float32, len(volts)/channels)
+// channelOf copies one channel out of interleaved samples, a stride apart.
+func channelOf(volts []float32, channel, stride int) []float32 {
+	row := make([]float32, len(volts)/stride)
 	for i := range row {
-		row[i] = volts[i*channels+channel]
+		row[i] = volts[i*stride+channel]
 	}
 	return row
 }

@@ -1,6 +1,8 @@
 package detect
 
 import (
+	"math"
+
 	"github.com/viterin/vek/vek32"
 
 	"panelwatch/engine/wave"
@@ -10,6 +12,9 @@ import (
 // flat top where an amplifier ran out of range before it.
 func clippedSpans(row []float32, offset, clipVolts float32) (spans []wave.Span) {
 	highest, lowest := vek32.Max(row), vek32.Min(row)
+	if max(highest, -lowest) > 1.02*clipVolts { // float samples, from a converter of wider range than was supposed
+		clipVolts = math.MaxFloat32
+	}
 	high, low := clipVolts, -clipVolts
 	if edge, found := flatTop(row, highest, offset); found {
 		high = min(high, edge)

@@ -341,6 +341,14 @@ func TestClippingIsFoundAtTheConverterOrBelowIt(t *testing.T) {
 	}
 }
 
+func TestSamplesWellBeyondFullScaleAreNotClipped(t *testing.T) {
+	r := hangar.Record(at(hangar, 0, plate.Hit{}).Hit)
+	vek32.MulNumber_Inplace(r.Volts, 100)
+	if c := detect.Captures(hangar.Panel, detect.Settings{}, r)[0]; c.IsClipped() {
+		t.Errorf("clipped at %v", c.Clipped)
+	}
+}
+
 func TestAChannelsDelayIsTakenOutOnce(t *testing.T) {
 	const lateFrames = 4
 	rig := plate.New(plate.Config{})

@@ -122,7 +122,7 @@ func (d *Detector) Samples(block wave.Block) {
 		n := min(len(rest), pieceFrames*d.format.Channels)
 		d.forget()
 		if len(d.volts)+n > cap(d.volts) {
-			d.volts = slices.Grow(d.volts, 2*len(d.volts)+n) // append alone would copy it dozens of times
+			d.volts = slices.Grow(d.volts, len(d.volts)+n) // append alone would copy it dozens of times
 		}
 		d.volts = append(d.volts, rest[:n]...)
 		rest = rest[n:]

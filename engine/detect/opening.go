@@ -32,10 +32,11 @@ func (d *Detector) openingBlow(frames int) int {
 	if frames < 2*start {
 		return -1
 	}
-	volts := withoutJumps(nil, d.volts[:frames*d.format.Channels], d.format.Channels)
-	rows, resting := make([][]float32, d.format.Channels), make([]float64, d.format.Channels)
+	c, stride := d.format.Channels, max(start/128, 1) // what is slow needs few of the frames
+	start /= stride
+	rows, resting := make([][]float32, c), make([]float64, c)
 	for channel := range rows {
-		rows[channel] = channelOf(volts, channel, len(rows))
+		rows[channel] = withoutJumps(nil, channelOf(d.volts[:frames*c], channel, stride*c), 1)
 		resting[channel] = float64(max(spread(rows[channel][:start]), 2*d.steps[channel]))
 	}
 	typical, atRest := dsp.Median(resting), startsAtRest(rows, start)
@@ -53,7 +54,7 @@ func (d *Detector) openingBlow(frames int) int {
 	if len(onsets) < 2 {
 		return -1
 	}
-	return slices.Min(onsets)
+	return stride * slices.Min(onsets)
 }
 
 // startsAtRest reports whether the first frames hold only plain noise, whose
