@@ -24,7 +24,7 @@ type Locator struct {
 	BandHz float64       // their dominant frequency; 0 if they had no waveforms
 	Picker int           // the one of arrival.Pickers that feeds BIMA
 
-	Paper *bima.Model // nil if uncalibrated
+	Paper *bima.Model // nil if uncalibrated, or if the references share too few sensors
 	Map   *travel.Map // nil if uncalibrated
 	// Coarse and Fine match waveforms. They are nil where the references do not support that.
 	Coarse, Fine *match.Matcher

@@ -249,6 +249,50 @@ func TestTableOfArrivalTimes(t *testing.T) {
 	}
 }
 
+func TestReferencesNeedNotBeHeardByEverySensor(t *testing.T) {
+	for name, c := range map[string]struct {
+		panel    *panel.Panel
+		unheard  func(hit, sensor int, distanceMM float64) bool
+		wantBIMA bool
+	}{
+		"a gap in every row": {panel.Layout(2000, 1000, 32), func(hit, sensor int, _ float64) bool { return sensor == hit%16 }, true},
+		"only near sensors":  {panel.Layout(6000, 500, 30), func(_, _ int, distanceMM float64) bool { return distanceMM > 700 }, false},
+	} {
+		heard := func(places []panel.Point) []impact.Reference {
+			references := table(c.panel, places)
+			for i, r := range references {
+				for j, sensor := range c.panel.Sensors {
+					if c.unheard(i, j, r.At.DistanceMM(sensor.At())) {
+						r.ArrivalUS[j] = math.NaN()
+					}
+				}
+			}
+			return references
+		}
+		l, report, err := locate.Train(t.Context(), c.panel, heard(plate.Grid(c.panel, 16, 3)), nil)
+		if err != nil || report.Unheard != nil {
+			t.Errorf("%s: %+v, %v", name, report, err)
+			continue
+		}
+		for _, r := range heard(plate.Anywhere(c.panel, 20, 1)) {
+			if fix := l.LocateArrivals(r.ArrivalUS); fix.Position == nil || fix.Position.DistanceMM(r.At) > 3 || (fix.Paper != nil) != c.wantBIMA {
+				t.Errorf("%s: %v gives %+v", name, r.At, fix)
+			}
+		}
+	}
+}
+
+func TestDeadSensorIsNamedInTraining(t *testing.T) {
+	p := panel.Layout(300, 200, 6)
+	references := table(p, plate.Grid(p, 4, 3))
+	for _, r := range references[1:] {
+		r.ArrivalUS[2] = math.NaN()
+	}
+	if _, report, err := locate.Train(t.Context(), p, references, nil); err != nil || !slices.Equal(report.Unheard, []string{p.Sensors[2].Name}) {
+		t.Errorf("%+v, %v", report, err)
+	}
+}
+
 func TestUnusableCampaignsAreRefused(t *testing.T) {
 	p := panel.Layout(300, 200, 6)
 	reversed := table(p, plate.Grid(p, 3, 3))

@@ -21,9 +21,9 @@ type Report struct {
 	Pickers     []string // those of the travel-time map; none for a table of arrival times
 	MeanErrorMM float64
 	P90ErrorMM  float64
-	BIMAErrorMM float64
+	BIMAErrorMM float64     // 0 if it could not be fitted
 	Weak        []WeakPlace // the worst first
-	Unheard     []string    // sensors with no arrival in most references
+	Unheard     []string    // sensors with no arrival in most references within reach
 }
 
 // Unused is a reference that the model does without.
@@ -40,7 +40,9 @@ type WeakPlace struct {
 
 func (t *training) describe(r *Report) {
 	errorsMM := t.errorsMM(t.answer)
-	r.Used, r.BIMAErrorMM = len(t.examples), t.errorMM(opinions.byPaper)
+	if t.Paper != nil {
+		r.BIMAErrorMM = t.errorMM(opinions.byPaper)
+	}
 	r.MeanErrorMM, r.P90ErrorMM = stat.Mean(errorsMM, nil), dsp.Quantile(errorsMM, 0.9)
 	// Places that fit by their symmetry prove little. The ellipses allow for that, so they bound the figures.
 	if claimedMM := t.claimedMM(); claimedMM > 2*r.MeanErrorMM {
@@ -60,12 +62,33 @@ func (t *training) describe(r *Report) {
 		}
 	}
 	for j, sensor := range t.Panel.Sensors {
-		if !slices.Contains(t.Paper.Sensors, j) {
+		if t.isUnheard(j) {
 			r.Unheard = append(r.Unheard, sensor.Name)
 		}
 	}
 
-	r.Weak = t.weakPlaces(errorsMM)
+	r.Used, r.Weak = len(t.examples), t.weakPlaces(errorsMM)
+}
+
+// isUnheard reports whether a sensor misses as many references as it times. A
+// miss counts only if a farther sensor heard the hit, since waves die out on a large panel.
+func (t *training) isUnheard(sensor int) bool {
+	timed, missed := 0, 0
+	for _, e := range t.examples {
+		arrivalUS, reachMM := e.picks[t.Picker], 0.0
+		for j, us := range arrivalUS {
+			if !math.IsNaN(us) {
+				reachMM = max(reachMM, e.at.DistanceMM(t.Panel.Sensors[j].At()))
+			}
+		}
+		switch {
+		case !math.IsNaN(arrivalUS[sensor]):
+			timed++
+		case e.at.DistanceMM(t.Panel.Sensors[sensor].At()) <= reachMM:
+			missed++
+		}
+	}
+	return missed >= timed
 }
 
 // claimedMM returns the root-mean-square error that the median trial's ellipse claims.

@@ -61,7 +61,7 @@ func Train(ctx context.Context, p *panel.Panel, references []impact.Reference, p
 		}
 	}
 	t.Trust = t.learnTrust()
-	t.Trust.PaperBest = t.errorMM(opinions.byPaper) < t.errorMM(t.answer)
+	t.Trust.PaperBest = t.Paper != nil && t.errorMM(opinions.byPaper) < t.errorMM(t.answer)
 	t.describe(report)
 	return t.Locator, report, nil
 }
@@ -159,7 +159,8 @@ func (t *training) dropMislabelled(report *Report) error {
 }
 
 // fitPaper fits BIMA on the first of the paper's pickers, or on one that serves it clearly better.
-func (t *training) fitPaper() (err error) {
+// On a panel so large that no three sensors hear much of it, the other stages do without.
+func (t *training) fitPaper() error {
 	const clearly = 0.7 // a few left-out places rank pickers mostly by chance
 	least := math.Inf(1)
 	for k := range t.examples[0].picks {
@@ -170,8 +171,8 @@ func (t *training) fitPaper() (err error) {
 		for i, e := range t.examples {
 			rows[i], at[i] = e.picks[k], e.at
 		}
-		var model *bima.Model
-		if model, err = bima.Fit(rows, at, bima.Options{}); err != nil {
+		model, err := bima.Fit(rows, at, bima.Options{})
+		if err != nil {
 			continue
 		}
 		rival := t.retry(func(f fold) func(int, *trial) {
@@ -182,10 +183,7 @@ func (t *training) fitPaper() (err error) {
 			least, t.Picker, t.Paper, t.trials = clearly*errorMM, k, model, rival.trials
 		}
 	}
-	if t.Paper != nil {
-		return nil
-	}
-	return err
+	return nil
 }
 
 // fitMatch adds waveform matching if the references predict one another's waveforms.

@@ -93,7 +93,7 @@ func paperEstimate(p *gp.Prediction) *impact.BIMA {
 		Estimate: panel.EstimateOf(p.BIMA), Weights: map[string]float64{},
 		Rivals: map[string]panel.Estimate{"bma": panel.EstimateOf(p.BMA)},
 	}
-	for k, kernel := range gp.Kernels {
+	for k, kernel := range gp.Kernels[:len(p.Weights)] { // a model may be older than the last kernels
 		paper.Weights[kernel.Name], paper.Rivals[kernel.Name] = p.Weights[k], panel.EstimateOf(p.Each[k])
 	}
 	return paper

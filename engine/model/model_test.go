@@ -15,6 +15,7 @@ import (
 
 	"panelwatch/engine/arrival"
 	"panelwatch/engine/detect"
+	"panelwatch/engine/gp"
 	"panelwatch/engine/impact"
 	"panelwatch/engine/model"
 	"panelwatch/engine/panel"
@@ -75,6 +76,16 @@ func TestSavedModelGivesTheSameImpact(t *testing.T) {
 		})
 	}
 	group.Wait()
+}
+
+func TestModelOutlivesANewKernel(t *testing.T) {
+	m, c := trained(), rig.Capture(dangerAt(120, 90))
+	want, _ := json.Marshal(m.Analyze(c))
+	defer func(kernels []gp.Kernel) { gp.Kernels = kernels }(gp.Kernels)
+	gp.Kernels = slices.Concat(gp.Kernels, []gp.Kernel{{Name: "new"}})
+	if got, _ := json.Marshal(m.Analyze(c)); !bytes.Equal(got, want) {
+		t.Errorf("got %s\nwant %s", got, want)
+	}
 }
 
 func TestSaveReplacesOnlyAModel(t *testing.T) {

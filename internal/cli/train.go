@@ -93,7 +93,11 @@ func printTraining(w io.Writer, path string, m *model.Model, r *locate.Report, l
 		say("pickers", "%s", strings.Join(r.Pickers, ", "))
 	}
 	say("location", "by %s: expect %.1f mm, and under %.1f mm nine times in ten", r.Method, r.MeanErrorMM, r.P90ErrorMM)
-	say("", "measured at places left out, where BIMA alone is %.1f mm off", r.BIMAErrorMM)
+	if m.Locator.Paper != nil {
+		say("", "measured at places left out, where BIMA alone is %.1f mm off", r.BIMAErrorMM)
+	} else {
+		say("", "measured at places left out; BIMA is not used, as too few sensors heard the same references")
+	}
 	for _, weak := range r.Weak[:min(len(r.Weak), mostWeak)] {
 		say("weak", "%.1f mm at x %.0f, y %.0f; add references near it", weak.ErrorMM, weak.At.XMM, weak.At.YMM)
 	}

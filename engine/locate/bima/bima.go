@@ -38,7 +38,7 @@ type Options struct {
 // Model is the fitted method. It is safe for concurrent use.
 type Model struct {
 	Options
-	Sensors []int       // those that timed most references
+	Sensors []int       // those that, all together, timed most references
 	TDOAUS  [][]float64 // a row a reference, a column for each of Sensors
 	At      [][2]float64
 	Fitted  gp.Fitted
@@ -63,7 +63,7 @@ const (
 
 // Fit learns from a row of arrivals for each reference, NaN where there is none.
 func Fit(arrivalUS [][]float64, at []panel.Point, options Options) (*Model, error) {
-	m := &Model{Options: options, Sensors: arrival.Dependable(arrivalUS)}
+	m := &Model{Options: options, Sensors: commonSensors(arrivalUS)}
 	var tdoaUS [][]float64
 	var points []panel.Point
 	for i, row := range arrivalUS {
@@ -73,7 +73,7 @@ func Fit(arrivalUS [][]float64, at []panel.Point, options Options) (*Model, erro
 	}
 	places := field.Pool(points, tdoaUS)
 	if len(m.Sensors) < panel.MinSensors || len(places) < 3 {
-		return nil, errors.New("fewer than three places have arrivals at three or more sensors")
+		return nil, errors.New("fewer than three places have arrivals at the same three or more sensors")
 	}
 	if len(points) > mostUnpooled {
 		tdoaUS, points = nil, nil
@@ -89,6 +89,31 @@ func Fit(arrivalUS [][]float64, at []panel.Point, options Options) (*Model, erro
 	_, inputs := m.see(parallel.Indices(len(m.Sensors)))
 	m.Fitted = gp.FitAll(dsp.Sample(inputs, mostFitted), dsp.Sample(m.At, mostFitted), !m.RawOutputs)
 	return m, nil
+}
+
+// commonSensors returns sensors that most rows have all of, since only whole rows
+// can be used. It sheds those with most gaps, down to the fewest that can locate.
+func commonSensors(arrivalUS [][]float64) []int {
+	sensors := arrival.Dependable(arrivalUS)
+	for len(sensors) > panel.MinSensors {
+		whole, gaps := 0, make([]float64, len(sensors))
+		for _, row := range arrivalUS {
+			if row = dsp.Pick(row, sensors); !floats.HasNaN(row) {
+				whole++
+			}
+			for column, us := range row {
+				if math.IsNaN(us) {
+					gaps[column]++
+				}
+			}
+		}
+		if 2*whole >= len(arrivalUS) {
+			break
+		}
+		worst := floats.MaxIdx(gaps)
+		sensors = slices.Delete(sensors, worst, worst+1)
+	}
+	return sensors
 }
 
 // Without returns the model less some places, with the same hyperparameters.
