@@ -154,7 +154,7 @@ func drawTimeAxis(a grid.Area, width int, fromS, lengthS float64) {
 	if a.Empty() || width == 0 || !(math.Abs(fromS) < 2*lengthS) {
 		return
 	}
-	step := roundUp(lengthS * 8 / float64(width))
+	step := words.RoundStep(lengthS * 8 / float64(width))
 	for i := math.Ceil(fromS / step); i*step < fromS+lengthS; i++ {
 		text := "0"
 		if i != 0 {

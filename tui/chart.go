@@ -91,14 +91,3 @@ func (d dots) draw(ink grid.Ink) {
 		}
 	}
 }
-
-// roundUp returns the least of 1, 2, 5, 10, 20… (or 0.5, 0.2…) that is at least v.
-func roundUp(v float64) float64 {
-	decade := math.Pow(10, math.Floor(math.Log10(v)))
-	for _, step := range []float64{1, 2, 5} {
-		if step*decade >= v {
-			return step * decade
-		}
-	}
-	return 10 * decade
-}

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"panelwatch/engine/panel"
+	"panelwatch/internal/words"
 	"panelwatch/tui/grid"
 )
 
@@ -64,7 +65,7 @@ func (f Figures) CDF(curves []Curve) string {
 	for _, c := range curves {
 		widestMM = max(widestMM, c.at(0.9))
 	}
-	stepMM := roundUp(widestMM / 6)
+	stepMM := words.RoundStep(widestMM / 6)
 	ticks := int(1.1*widestMM/stepMM) + 1
 	return f.draw(rows+4, func(a grid.Area) {
 		plot := a.Sub(margin, 0, a.W-margin-4, rows+1)

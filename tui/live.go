@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"panelwatch/engine"
+	"panelwatch/internal/words"
 	"panelwatch/tui/grid"
 )
 
@@ -64,7 +65,7 @@ func drawTrace(a grid.Area, v *view, sensor int) {
 	const decades = 3
 	floor := v.Panel.FullScaleVolts / math.Pow(10, decades)
 	if sensor < len(v.Sensors) && v.Sensors[sensor].TriggerVolts > 0 {
-		floor = roundUp(v.Sensors[sensor].TriggerVolts / 3)
+		floor = words.RoundStep(v.Sensors[sensor].TriggerVolts / 3)
 	}
 	// Columns are cut by the sample clock, so each keeps its height as it moves left.
 	peaks, levels := v.Traces[sensor].PeakVolts, make([]float64, a.W)

@@ -7,6 +7,7 @@ import (
 	"github.com/NimbleMarkets/ntcharts/canvas/runes"
 
 	"panelwatch/engine/panel"
+	"panelwatch/internal/words"
 	"panelwatch/tui/grid"
 )
 
@@ -101,7 +102,7 @@ func (m plateMap) drawCutEdges() {
 
 func (m plateMap) drawAxes(a grid.Area) {
 	bottom, mmPerRow := m.area.H-1, m.mmPerColumn*cellAspect
-	step := roundUp(max(m.mmPerColumn*5.5, 1))
+	step := words.RoundStep(max(m.mmPerColumn*5.5, 1))
 	label := func(mm float64) string { return strconv.Itoa(int(mm)) }
 	for mm := math.Ceil((m.left-m.mmPerColumn/2)/step) * step; ; mm += step {
 		x, _ := m.cell(panel.Point{XMM: mm})

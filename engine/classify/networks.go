@@ -1,6 +1,12 @@
 package classify
 
-import "panelwatch/engine/nn"
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"panelwatch/engine/nn"
+)
 
 // The kinds of network.
 const (
@@ -10,6 +16,14 @@ const (
 
 // Kinds lists the networks that Train accepts, the default first.
 var Kinds = []string{Transformer, CNN}
+
+// CheckKind refuses a name that is not one of Kinds.
+func CheckKind(kind string) error {
+	if !slices.Contains(Kinds, kind) {
+		return fmt.Errorf("there is no classifier %q; use %s", kind, strings.Join(Kinds, " or "))
+	}
+	return nil
+}
 
 // network is one of the paper's architectures.
 type network struct {

@@ -3,11 +3,9 @@ package classify
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
 
 	"github.com/viterin/vek/vek32"
 
@@ -22,8 +20,8 @@ import (
 // The same references give the same network. progress may be nil.
 func Train(ctx context.Context, kind string, references []impact.Reference, progress func(done, total int)) (*Classifier, error) {
 	kind = cmp.Or(kind, Kinds[0])
-	if !slices.Contains(Kinds, kind) {
-		return nil, fmt.Errorf("there is no classifier %q; use %s", kind, strings.Join(Kinds, " or "))
+	if err := CheckKind(kind); err != nil {
+		return nil, err
 	}
 	c := newCourse(kind, references)
 	if c == nil {

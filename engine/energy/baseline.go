@@ -31,7 +31,7 @@ const (
 
 // pool gathers samples by place, and notes each one's place.
 func pool(samples []sample, p *panel.Panel) []Place {
-	for radiusMM := math.Hypot(p.WidthMM, p.HeightMM) / 200; ; radiusMM *= 1.4 {
+	for radiusMM := p.DiagonalMM() / 200; ; radiusMM *= 1.4 {
 		var places []Place
 		for i, s := range samples {
 			n := 0

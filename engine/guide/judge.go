@@ -3,7 +3,6 @@ package guide
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -55,7 +54,7 @@ func Objection(m *model.Model, step Step, hit *impact.Impact, c *wave.Capture) s
 // isElsewhere reports whether a hit lies further from its mark than the model's own error explains.
 func isElsewhere(m *model.Model, heard panel.Estimate, mark panel.Point) bool {
 	const chiSquared999 = 13.8
-	diagonalMM, missMM := math.Hypot(m.Panel.WidthMM, m.Panel.HeightMM), heard.DistanceMM(mark)
+	diagonalMM, missMM := m.Panel.DiagonalMM(), heard.DistanceMM(mark)
 	allowedMM := 0.1 * diagonalMM
 	if m.ExpectedErrorMM > 0 {
 		allowedMM = max(0.03*diagonalMM, 3*m.ExpectedErrorMM)
@@ -71,7 +70,7 @@ func IsBounce(p *panel.Panel, before, hit *impact.Impact) bool {
 		return false
 	}
 	near := hit.Position == nil || before.Position == nil ||
-		hit.Position.DistanceMM(before.Position.Point) < 0.06*math.Hypot(p.WidthMM, p.HeightMM)
+		hit.Position.DistanceMM(before.Position.Point) < 0.06*p.DiagonalMM()
 	return hit.Has(impact.InRingDown) || near && typicalPeak(hit) < softer*typicalPeak(before)
 }
 

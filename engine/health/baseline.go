@@ -99,7 +99,7 @@ func (b Baseline) compare(p *panel.Panel, levels []float64, at *panel.Estimate) 
 }
 
 func excess(p *panel.Panel, levels []float64, at panel.Point, fallOff float64) []float64 {
-	nearMM := math.Hypot(p.WidthMM, p.HeightMM) / 20 // a hit on a sensor is not infinitely loud
+	nearMM := p.DiagonalMM() / 20 // a hit on a sensor is not infinitely loud
 	logs := make([]float64, len(levels))
 	for j, level := range levels {
 		logs[j] = level + fallOff*math.Log(nearMM+at.DistanceMM(p.Sensors[j].At()))

@@ -1,6 +1,10 @@
 package panel
 
-import "math"
+import (
+	"math"
+
+	"panelwatch/engine/gauss"
+)
 
 // Point is a position on the plate.
 type Point struct {
@@ -37,9 +41,8 @@ type Estimate struct {
 
 // Mahalanobis2 returns the squared Mahalanobis distance to a point.
 func (e Estimate) Mahalanobis2(to Point) float64 {
-	dx, dy := to.XMM-e.XMM, to.YMM-e.YMM
-	a, b, c := e.CovMM2[0][0], e.CovMM2[0][1], e.CovMM2[1][1]
-	return (c*dx*dx - 2*b*dx*dy + a*dy*dy) / (a*c - b*b)
+	cov := gauss.Sym{XX: e.CovMM2[0][0], XY: e.CovMM2[0][1], YY: e.CovMM2[1][1]}
+	return gauss.Normal{Mean: e.XY(), Cov: cov}.Mahalanobis2(to.XY())
 }
 
 // Ellipse90 returns the semi-axes of the 90% region, and the major axis's

@@ -116,7 +116,10 @@ func (v *evaluation) check(given func(flag string) bool) error {
 	case v.folds < 2:
 		return usagef("--folds must be 2 or more")
 	}
-	return checkClassifier(v.classifier)
+	if err := classify.CheckKind(v.classifier); err != nil {
+		return usageError{err}
+	}
+	return nil
 }
 
 func (v *evaluation) run(ctx context.Context, path string, out io.Writer) error {
@@ -241,11 +244,4 @@ func (v *evaluation) studies(e evaluate.Experiment) (studies []evaluate.Study, e
 		}
 	}
 	return studies, nil
-}
-
-func checkClassifier(kind string) error {
-	if !slices.Contains(classify.Kinds, kind) {
-		return usagef("there is no classifier %q; use %s", kind, strings.Join(classify.Kinds, " or "))
-	}
-	return nil
 }

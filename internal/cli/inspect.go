@@ -78,7 +78,7 @@ func printSummary(out io.Writer, s *files.Summary, withChannels bool) error {
 	if s.RateHz == nil {
 		facts = append(facts, "no rate (set rate_hz in panel.toml)")
 	} else {
-		facts = append(facts, withPrefix(*s.RateHz, "S/s"), withPrefix(float64(s.Samples) / *s.RateHz, "s"))
+		facts = append(facts, words.Precisely(*s.RateHz, "S/s"), words.Precisely(float64(s.Samples) / *s.RateHz, "s"))
 	}
 	if s.Events > 1 {
 		facts = append(facts, "in "+words.Counted(s.Events, "event"))
@@ -105,16 +105,4 @@ func printSummary(out io.Writer, s *files.Summary, withChannels bool) error {
 		fmt.Fprintf(w, "note: %s\n", plain.Line(note))
 	}
 	return w.Flush()
-}
-
-// withPrefix is words.Quantity to six digits, which a rate such as 39.9923 kS/s needs.
-func withPrefix(value float64, unit string) string {
-	prefixes, i := []string{"n", "µ", "m", "", "k", "M", "G"}, 3
-	for ; value >= 999.9995 && i < len(prefixes)-1 && unit != "s"; i++ {
-		value /= 1000
-	}
-	for ; value > 0 && value < 1 && i > 0; i-- {
-		value *= 1000
-	}
-	return fmt.Sprintf("%.6g %s%s", value, prefixes[i], unit)
 }

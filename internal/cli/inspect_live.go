@@ -45,7 +45,7 @@ func inspectLive(cmd *cobra.Command, spec string, duration time.Duration, asJSON
 }
 
 func printFindings(out io.Writer, spec string, f *live.Findings) error {
-	facts := []string{withPrefix(float64(f.Bytes), "B")}
+	facts := []string{words.Precisely(float64(f.Bytes), "B")}
 	if f.Senders != nil {
 		facts[0] += " from " + strings.Join(f.Senders, " and ")
 	}
@@ -53,7 +53,7 @@ func printFindings(out io.Writer, spec string, f *live.Findings) error {
 		facts = append(facts, f.Format, words.Counted(f.Channels, "channel"), words.Counted(int(f.Samples), "sample"))
 	}
 	if f.RateHz != nil {
-		facts = append(facts, withPrefix(*f.RateHz, "S/s")+" stated")
+		facts = append(facts, words.Precisely(*f.RateHz, "S/s")+" stated")
 	}
 	if f.MeasuredRateHz != nil {
 		facts = append(facts, fmt.Sprintf("%.4g kS/s measured", *f.MeasuredRateHz/1000))

@@ -29,7 +29,6 @@ func commands() []*cobra.Command {
 		exportCommand(),
 		reportCommand(),
 		analyzeCommand(),
-		// One line a command.
 		inspectCommand(),
 		trainCommand(),
 		evaluateCommand(),

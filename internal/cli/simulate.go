@@ -79,8 +79,8 @@ Formats: ` + strings.Join(wire.Formats(), ", ") + ".",
 
 // scene builds the rig. Channels and rateHz come from a URL, and may be 0.
 func (f *simulateFlags) scene(cmd *cobra.Command, channels int, rateHz float64, defaultHits int) (scene simulate.Scene, err error) {
-	p := panel.Layout(300, 200, min(max(cmp.Or(channels, 6), panel.MinSensors), panel.MaxSensors))
-	if p.Name = "simulated"; f.panelPath != "" {
+	p := plate.Layout(300, 200, min(max(cmp.Or(channels, 6), panel.MinSensors), panel.MaxSensors))
+	if f.panelPath != "" {
 		if p, err = panel.Load(f.panelPath); err != nil {
 			return scene, err
 		}

@@ -8,6 +8,7 @@ import (
 
 	"panelwatch/engine/impact"
 	"panelwatch/internal/plain"
+	"panelwatch/internal/words"
 )
 
 // impactTable returns a function that prints a row an impact, under a heading.
@@ -46,22 +47,9 @@ func impactTable(w io.Writer, withFile bool) func(*impact.Impact) error {
 
 // remarks lists an impact's flags, naming the sensors that were left out.
 func remarks(hit *impact.Impact) string {
-	var words []string
-	for _, flag := range hit.Flags {
-		if flag != impact.SensorLeftOut {
-			words = append(words, string(flag))
-		}
-	}
-	for _, sensor := range hit.Sensors {
-		if sensor.LeftOut != "" {
-			words = append(words, fmt.Sprintf("%s left out (%s)", sensor.Name, sensor.LeftOut))
-		}
-	}
-	if len(hit.Swapped) > 0 {
-		words = append(words, strings.Join(hit.Swapped, " and ")+" seem swapped")
-	}
+	cautions := words.Cautions(hit)
 	if hit.Reason != "" && !hit.Has(impact.EnergyUncalibrated) {
-		words = append(words, hit.Reason)
+		cautions = append(cautions, hit.Reason)
 	}
-	return strings.Join(words, ", ")
+	return strings.Join(cautions, ", ")
 }

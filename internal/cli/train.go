@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -35,8 +34,8 @@ There is nothing to tune, and the same input gives the same model.`,
 			if panelPath == "" || modelPath == "" {
 				return usagef("train needs both --panel and -o")
 			}
-			if !slices.Contains(classify.Kinds, classifier) {
-				return usagef("there is no classifier %q; use %s", classifier, strings.Join(classify.Kinds, " or "))
+			if err := classify.CheckKind(classifier); err != nil {
+				return usageError{err}
 			}
 			p, err := panel.Load(panelPath)
 			if err != nil {

@@ -1,8 +1,6 @@
 package evaluate
 
 import (
-	"math"
-
 	"panelwatch/engine/impact"
 	"panelwatch/engine/panel"
 )
@@ -49,7 +47,7 @@ func newResult(p *panel.Panel, outcomes []outcome) *Result {
 		foremost = Paper
 	}
 	r.Location[foremost] = nil
-	diagonalMM := math.Hypot(p.WidthMM, p.HeightMM)
+	diagonalMM := p.DiagonalMM()
 	for method := range r.Location {
 		r.Location[method] = scoreLocation(outcomes, method, diagonalMM)
 	}

@@ -10,6 +10,7 @@ import (
 	"panelwatch/engine/impact"
 	"panelwatch/engine/panel"
 	"panelwatch/internal/journal"
+	"panelwatch/internal/words"
 )
 
 // The map's units are about a pixel.
@@ -56,7 +57,7 @@ func newPlateMap(p *panel.Panel, references []panel.Point) *plateMap {
 	m := &plateMap{panel: p, perMM: min(mapWidth/p.WidthMM, mapHeight/p.HeightMM), cells: map[[2]int]mark{}}
 	m.Plate = xy{tenths(p.WidthMM * m.perMM), tenths(p.HeightMM * m.perMM)}
 	m.Size, m.Corner = xy{mapWidth + 2*mapMargin, m.Plate.Y + 1.5*mapMargin}, xy{tenths(mapMargin + (mapWidth-m.Plate.X)/2), mapMargin / 2}
-	stepMM := roundStep(45 / m.perMM)
+	stepMM := words.RoundStep(45 / m.perMM)
 	for mm := 0.0; mm <= max(p.WidthMM, p.HeightMM); mm += stepMM {
 		tick := mark{xy: m.at(panel.Point{XMM: mm, YMM: mm}), Label: strconv.FormatFloat(mm, 'g', 6, 64)}
 		if mm <= p.WidthMM {
@@ -73,17 +74,6 @@ func newPlateMap(p *panel.Panel, references []panel.Point) *plateMap {
 		m.Sensors = append(m.Sensors, m.labelled(mark{xy: m.at(sensor.At())}, sensor.Name, 6))
 	}
 	return m
-}
-
-// roundStep returns the least of 1, 2, 5, 10, 20 and so on that is no less than a length.
-func roundStep(least float64) float64 {
-	decade := math.Pow(10, math.Floor(math.Log10(least)))
-	for _, factor := range []float64{1, 2, 5} {
-		if factor*decade >= least {
-			return factor * decade
-		}
-	}
-	return 10 * decade
 }
 
 // at places a point, at the edge if it lies beyond: no hit may fall off the page.

@@ -27,14 +27,40 @@ func Figure(v float64) string {
 
 // Quantity writes a value with the prefix that suits it, such as 41 mV.
 func Quantity(v float64, unit string) string {
+	v, prefix := prefixed(v, 999.5)
+	return Figure(v) + " " + prefix + unit
+}
+
+// Precisely is Quantity to six digits, which a rate such as 39.9923 kS/s needs.
+func Precisely(v float64, unit string) string {
+	prefix := ""
+	if unit != "s" || v < 1 { // nobody counts in kiloseconds
+		v, prefix = prefixed(v, 999.9995)
+	}
+	return fmt.Sprintf("%.6g %s%s", v, prefix, unit)
+}
+
+// prefixed scales a value by thousands to just below the size that would be written as 1000.
+func prefixed(v, thousand float64) (scaled float64, prefix string) {
 	prefixes, i := []string{"n", "µ", "m", "", "k", "M", "G"}, 3
-	for ; math.Abs(v) >= 999.5 && i < len(prefixes)-1; i++ {
+	for ; math.Abs(v) >= thousand && i < len(prefixes)-1; i++ {
 		v /= 1000
 	}
-	for ; v != 0 && math.Abs(v) < 0.9995 && i > 0; i-- {
+	for ; v != 0 && math.Abs(v) < thousand/1000 && i > 0; i-- {
 		v *= 1000
 	}
-	return Figure(v) + " " + prefixes[i] + unit
+	return v, prefixes[i]
+}
+
+// RoundStep returns the least of 1, 2, 5, 10, 20… (or 0.5, 0.2…) that is at least v, for the ticks of an axis.
+func RoundStep(v float64) float64 {
+	decade := math.Pow(10, math.Floor(math.Log10(v)))
+	for _, step := range []float64{1, 2, 5} {
+		if step*decade >= v {
+			return step * decade
+		}
+	}
+	return 10 * decade
 }
 
 // Counted writes a count and its noun, plural if need be.

@@ -17,6 +17,8 @@ func TestWords(t *testing.T) {
 	for _, c := range [][2]string{
 		{Figure(0.04567), "0.046"}, {Figure(1234.5), "1234"}, {Figure(0), "0"},
 		{Quantity(0.041, "V"), "41 mV"}, {Quantity(2e6, "S/s"), "2.0 MS/s"},
+		{Precisely(39992.3, "S/s"), "39.9923 kS/s"}, {Precisely(0.0025, "s"), "2.5 ms"}, {Precisely(3600, "s"), "3600 s"},
+		{Figure(RoundStep(0.3)), "0.50"}, {Figure(RoundStep(20)), "20"}, {Figure(RoundStep(51)), "100"},
 		{Counted(1, "hit"), "1 hit"}, {Counted(0, "hit"), "0 hits"},
 		{Lasting(90 * time.Second), "90 s"}, {Lasting(125 * time.Minute), "2 h 5 min"},
 		{Joules(nil), ""}, {Joules(&impact.Energy{NormalJ: 0.2, AtLeast: true}), "at least 0.20 J"},
