@@ -44,6 +44,8 @@ func (d *Detector) cut(end int, interrupted bool) *wave.Capture {
 		}
 		c.Volts[channel] = row
 	}
+	whole := min(c.Trigger+cmp.Or(d.frames(d.settings.WholeS), d.post*3/4), c.Len())
+	c.CutShort = c.CutShort || !c.IsClipped() && hasDropout(frames[:whole*channels], channels)
 	return c
 }
 

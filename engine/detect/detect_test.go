@@ -213,6 +213,20 @@ func TestAGapInsideAHitLeavesOneHit(t *testing.T) {
 	}
 }
 
+func TestAFilledDropoutCutsAHitShort(t *testing.T) {
+	for _, gapS := range [][2]float64{{0.199, 0.203}, {0.2003, 0.2013}, {0.202, 0.23}} {
+		for _, held := range []float32{0, 1} {
+			r := record(t, hangar, 0.3, at(hangar, 0.2, plate.Hit{}))
+			for i := int(gapS[0]*r.RateHz) * r.Channels; i < int(gapS[1]*r.RateHz)*r.Channels; i++ {
+				r.Volts[i] = held * r.Volts[i-r.Channels]
+			}
+			if c := detect.Captures(hangar.Panel, detect.Settings{}, r); len(c) == 0 || !c[0].CutShort {
+				t.Errorf("a dropout over %v s, holding %g times the last frame, is not noticed in %d captures", gapS, held, len(c))
+			}
+		}
+	}
+}
+
 func TestGlitchesAreNotHits(t *testing.T) {
 	for name, glitch := range map[string]func(frame, channel int, volts float32) float32{
 		"a spike": func(frame, _ int, v float32) float32 { return v + 5*within(frame, 0, 1) },
@@ -309,8 +323,8 @@ func TestACoarseConverterFlickeringIsNotAHit(t *testing.T) {
 		stream.Volts[i] = float32(math.Round(float64(v)*51.2) / 51.2) // 10 bits
 	}
 	captures := detect.Captures(rig.Panel, detect.Settings{}, stream)
-	if wantTimes(t, captures, 0.001, 19); captures[0].IsClipped() {
-		t.Error("its steps are taken for clipping")
+	if wantTimes(t, captures, 0.001, 19); captures[0].IsClipped() || captures[0].CutShort {
+		t.Error("its steps are taken for clipping or a dropout")
 	}
 }
 

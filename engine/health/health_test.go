@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/viterin/vek/vek32"
+
 	"panelwatch/engine/detect"
 	"panelwatch/engine/health"
 	"panelwatch/engine/impact"
@@ -111,6 +113,20 @@ func TestNoiseIsShownAgainstTheTriggerLevel(t *testing.T) {
 		if share := s.NoiseVolts / rig.NoiseVolts; share < 0.8 || share > 1.2 || s.TriggerVolts < 10*s.NoiseVolts || s.TriggerVolts > 40*s.NoiseVolts {
 			t.Errorf("%+v, with %g V of noise", s, rig.NoiseVolts)
 		}
+	}
+}
+
+func TestMostSensorsMayBeWeakAtOnce(t *testing.T) {
+	for weak, want := range map[int]string{3: "S1 weak, S2 weak, S3 weak", 4: "S1 weak, S2 weak, S3 weak, S4 weak"} {
+		m := health.NewMonitor(rig.Panel, calibrated())
+		for _, hit := range plate.Campaign(plate.Anywhere(rig.Panel, 6, 1), 1) {
+			c := rig.Capture(hit)
+			for _, row := range c.Volts[:weak] {
+				vek32.MulNumber_Inplace(row, 0.25)
+			}
+			m.Hit(&impact.Impact{Position: &panel.Estimate{Point: hit.At}, Sensors: make([]impact.Reading, len(c.Volts))}, c)
+		}
+		wantFaults(t, m, want)
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"panelwatch/engine/impact"
 	"panelwatch/engine/panel"
 	"panelwatch/engine/wave"
@@ -23,6 +25,7 @@ func (m *Monitor) Hit(hit *impact.Impact, c *wave.Capture) (changed bool) {
 	judged := judgedHit{Impact: hit}
 	if levels := response(c); levels != nil {
 		judged.logShares, judged.scatter = m.baseline.compare(m.panel, levels, hit.Position)
+		trustTheStrong(judged.logShares, judged.scatter)
 	}
 	m.recent = append(m.recent[max(0, len(m.recent)-kept+1):], judged)
 	// A faint, short or muddled hit fits badly with every sensor sound.
@@ -41,6 +44,15 @@ func (m *Monitor) Hit(hit *impact.Impact, c *wave.Capture) (changed bool) {
 
 // weakBelow returns the log share of its expected response under which a sensor is weak.
 func weakBelow(scatter float64) float64 { return -max(math.Ln2, 3.5*scatter) }
+
+// trustTheStrong measures shares against the second strongest sensor when half or more are weak
+// beside it, as when an amplifier board fails. The median is then itself weak, and a fault never makes a sensor louder.
+func trustTheStrong(logShares []float64, scatter float64) {
+	sorted := slices.Sorted(slices.Values(logShares)) // NaN comes first
+	if second := sorted[len(sorted)-2]; sorted[(len(sorted)-1)/2]-second < weakBelow(scatter) {
+		floats.AddConst(-second, logShares)
+	}
+}
 
 func (c *channel) judgeResponse(logShare, scatter float64) {
 	const deadShare = 0.03
