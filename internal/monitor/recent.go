@@ -11,7 +11,7 @@ import (
 // The waveforms kept in memory: all that there are without a journal, and only
 // a head start on the disk with one.
 const (
-	recentBytes           = 24 << 20
+	recentBytes           = 16 << 20
 	recentBytesJournalled = 4 << 20
 )
 
