@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/csv"
 	"encoding/json"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 
 	"panelwatch/engine/alarm"
 	"panelwatch/engine/impact"
+	"panelwatch/internal/journal"
 	jt "panelwatch/internal/journal/journaltest"
 )
 
@@ -42,6 +44,26 @@ func TestCSVKeepsTextAsTextAndUnknownsEmpty(t *testing.T) {
 				t.Errorf("row %d has %s %q, want %q", row, column, got, cell)
 			}
 		}
+	}
+}
+
+func TestADamagedJournalGivesWhatCameBeforeAndAnError(t *testing.T) {
+	const pageBytes = 4096
+	l := signedLog(t)
+	if err := l.Close(jt.Noon); err != nil {
+		t.Fatal(err)
+	}
+	file := jt.Must(os.ReadFile(l.Path()))
+	clear(file[bytes.Index(file, []byte(`{"id":100,"file"`))/pageBytes*pageBytes:][:pageBytes])
+	if err := os.WriteFile(l.Path(), file, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	r := jt.Must(journal.Open(l.Path()))
+	defer r.Close()
+	var out bytes.Buffer
+	err := JSONLines(t.Context(), &out, r)
+	if lines := strings.Count(out.String(), "\n"); err == nil || lines < 90 || lines > 99 {
+		t.Errorf("%d lines, and %v", lines, err)
 	}
 }
 

@@ -57,13 +57,6 @@ func entries[T any](r *Reader, convert func(storedEntry) (T, error)) iter.Seq2[T
 		for after := int64(0); ; {
 			page, err := collect(r.db, columns, `SELECT i.id, i.run, i.json, coalesce(a.json ->> 'ack', 'null'), coalesce(i.outcome, 'null')
 				FROM impacts i LEFT JOIN alarms a ON a.id = i.alarm WHERE i.id > ? ORDER BY i.id LIMIT ?`, after, pageRows)
-			if err != nil {
-				yield(*new(T), r.explain(err))
-			}
-			if len(page) == 0 {
-				return
-			}
-			after = page[len(page)-1].id
 			type result struct {
 				value T
 				err   error
@@ -76,6 +69,13 @@ func entries[T any](r *Reader, convert func(storedEntry) (T, error)) iter.Seq2[T
 					return
 				}
 			}
+			if err != nil { // after the rows that came before the damage
+				yield(*new(T), r.explain(err))
+			}
+			if err != nil || len(page) == 0 {
+				return
+			}
+			after = page[len(page)-1].id
 		}
 	}
 }
