@@ -155,7 +155,7 @@ func (e *Engine) stampAndEnqueue(c *wave.Capture) {
 func (e *Engine) enqueue(c *wave.Capture) {
 	id := e.triggered.Add(1)
 	var hit *impact.Impact
-	bytes := int64(4 * c.Len() * len(c.Volts))
+	bytes := int64(c.Bytes())
 	if !e.format.Live {
 		bytes *= 4 // a file loses nothing by waiting, so it gets less of the queue
 	}
@@ -172,20 +172,6 @@ func (e *Engine) enqueue(c *wave.Capture) {
 			e.changed()
 		}
 	})
-}
-
-// analyzeSurely keeps a fault in the analysis from losing this hit, or ending the watch for the next.
-func analyzeSurely(m *model.Model, c *wave.Capture) (hit *impact.Impact) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			hit = &impact.Impact{
-				File: c.Origin, TimeS: c.TimeS(float64(c.Trigger)), At: c.At, Model: m.ID,
-				Flags: []impact.Flag{impact.NotLocated},
-				Class: impact.Unknown, Reason: fmt.Sprintf("the analysis failed: %v", fault),
-			}
-		}
-	}()
-	return m.Analyze(c)
 }
 
 func (e *Engine) reportHealth() {

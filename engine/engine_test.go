@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"context"
+	"math"
 	"os"
 	"reflect"
 	"slices"
@@ -162,9 +163,14 @@ func TestACaptureCutEarlierIsAnalysedAsItIs(t *testing.T) {
 }
 
 func TestAFailedAnalysisStillRaisesItsAlert(t *testing.T) {
-	s := run(t, engine.Config{Model: &model.Model{Panel: rig.Panel, Locator: &locate.Locator{}}}, stream(2)).Snapshot()
-	if len(s.Impacts) != 2 || s.Impacts[1].Class != impact.Unknown || !strings.Contains(s.Impacts[1].Reason, "failed") {
-		t.Errorf("%+v", s.Impacts)
+	for name, locator := range map[string]*locate.Locator{
+		"a panic":           {},
+		"an ellipse of NaN": {Panel: rig.Panel, Trust: locate.Trust{Map: locate.Scale{Times: math.NaN()}}},
+	} {
+		s := run(t, engine.Config{Model: &model.Model{Panel: rig.Panel, Locator: locator}}, stream(2)).Snapshot()
+		if len(s.Impacts) != 2 || s.Impacts[1].Class != impact.Unknown || !strings.Contains(s.Impacts[1].Reason, "failed") {
+			t.Errorf("%s: %+v", name, s.Impacts)
+		}
 	}
 }
 

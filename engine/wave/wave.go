@@ -84,6 +84,9 @@ type Capture struct {
 // Len returns the number of samples in each channel.
 func (c *Capture) Len() int { return len(c.Volts[0]) }
 
+// Bytes returns the memory that the samples take.
+func (c *Capture) Bytes() int { return 4 * len(c.Volts) * c.Len() }
+
 // TimeS returns the time on the sample clock of a (fractional) sample index.
 func (c *Capture) TimeS(index float64) float64 { return (float64(c.Start) + index) / c.RateHz }
 

@@ -24,16 +24,15 @@ type recentCaptures struct {
 }
 
 func (r *recentCaptures) add(impactID int64, capture *wave.Capture, journalled bool) {
-	size := func(c *wave.Capture) int { return 4 * len(c.Volts) * c.Len() }
 	room := recentBytes
 	if journalled {
 		room = recentBytesJournalled
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.captures, r.lastID, r.bytes = append(r.captures, capture), impactID, r.bytes+size(capture)
+	r.captures, r.lastID, r.bytes = append(r.captures, capture), impactID, r.bytes+capture.Bytes()
 	for len(r.captures) > 1 && (r.bytes > room || len(r.captures) > engine.MaxImpacts) {
-		r.bytes -= size(r.captures[0])
+		r.bytes -= r.captures[0].Bytes()
 		r.captures = slices.Delete(r.captures, 0, 1)
 	}
 }
