@@ -4,21 +4,16 @@ import (
 	"math"
 	"slices"
 	"testing"
-)
 
-func wantNear(t *testing.T, what string, got, want float64) {
-	t.Helper()
-	if math.Abs(got/want-1) > 0.02 {
-		t.Errorf("%s is %g, want %g", what, got, want)
-	}
-}
+	"panelwatch/internal/expect"
+)
 
 func TestARigidWallGivesHertzsSolution(t *testing.T) {
 	const step = 1e-3
 	forces := Plate{Step: step}.Strike(Impactor{Mass: 2, Stiffness: 50, Speed: 3}, 10, 1e5)
 	dent := math.Pow(1.25*2*3*3/50, 0.4)
-	wantNear(t, "the contact time", step*float64(len(forces)), 2.943*dent/3)
-	wantNear(t, "the peak", slices.Max(forces), 50*math.Pow(dent, 1.5))
+	expect.Near(t, "the contact time", step*float64(len(forces)), 2.943*dent/3, 0.02)
+	expect.Near(t, "the peak", slices.Max(forces), 50*math.Pow(dent, 1.5), 0.02)
 }
 
 func TestAHeavyMassOnAStiffTipFeelsOnlyThePlatesSpring(t *testing.T) {
@@ -29,8 +24,8 @@ func TestAHeavyMassOnAStiffTipFeelsOnlyThePlatesSpring(t *testing.T) {
 	for _, f := range forces {
 		impulse += f * step
 	}
-	wantNear(t, "the contact time", step*float64(len(forces)), math.Pi*math.Sqrt(mass)/omega)
-	wantNear(t, "the impulse", impulse, 2*mass)
+	expect.Near(t, "the contact time", step*float64(len(forces)), math.Pi*math.Sqrt(mass)/omega, 0.02)
+	expect.Near(t, "the impulse", impulse, 2*mass, 0.02)
 }
 
 func TestStrikeStopsAtItsLimit(t *testing.T) {

@@ -17,8 +17,8 @@ import (
 	"panelwatch/engine/alarm"
 	"panelwatch/engine/impact"
 	"panelwatch/engine/panel"
+	"panelwatch/internal/expect"
 	"panelwatch/internal/journal"
-	jt "panelwatch/internal/journal/journaltest"
 	"panelwatch/internal/remote"
 )
 
@@ -34,7 +34,7 @@ func TestAnAlarmOutlivesARestartUntilAcknowledgedAndInspected(t *testing.T) {
 	h := newHangar(t)
 	recorder, v := h.record()
 	h.hit(v, impact.Danger)
-	check(t, recorder.Process.Signal(syscall.SIGTERM), recorder.Wait())
+	expect.NoError(t, recorder.Process.Signal(syscall.SIGTERM), recorder.Wait())
 
 	term := h.watch("--who", "=day shift")
 	h.listening()
@@ -53,7 +53,7 @@ func TestAnAlarmOutlivesARestartUntilAcknowledgedAndInspected(t *testing.T) {
 		t.Errorf("exported while recording:\n%s", csv)
 	}
 	h.run("report", "left flap", "-o", "week.html")
-	if page := string(jt.Must(os.ReadFile(filepath.Join(h.dir, "week.html")))); !strings.Contains(page, "&lt;b&gt;dent") || !strings.Contains(page, journal.NotRunning) {
+	if page := string(expect.Must(os.ReadFile(filepath.Join(h.dir, "week.html")))); !strings.Contains(page, "&lt;b&gt;dent") || !strings.Contains(page, journal.NotRunning) {
 		t.Error("the report lacks the note as plain text, or the blind period")
 	}
 }
@@ -87,9 +87,9 @@ func TestLossOfDataLatchesAndIsOnRecord(t *testing.T) {
 	h.set(func() { h.lossy = true })
 	h.awaitAlarm(v, "Gaps in the data", true)
 
-	r := jt.Must(journal.Open(h.journal))
+	r := expect.Must(journal.Open(h.journal))
 	defer r.Close()
-	blind := jt.Must(r.Blind())
+	blind := expect.Must(r.Blind())
 	i := slices.IndexFunc(blind, func(b alarm.Blind) bool { return strings.Contains(b.Cause, "stopped sending") })
 	if i < 0 || blind[i].To.Sub(blind[i].From) < time.Second || !blind[len(blind)-1].To.IsZero() || v.Snapshot().ImpactCount != 0 {
 		t.Errorf("blind: %+v; %d impacts", blind, v.Snapshot().ImpactCount)
@@ -98,14 +98,14 @@ func TestLossOfDataLatchesAndIsOnRecord(t *testing.T) {
 
 func TestALooseSensorIsNamedAndAHitCanBeCheckedAndSaved(t *testing.T) {
 	h := newHangar(t)
-	check(t, os.Symlink(h.modelPath, filepath.Join(h.dir, "flap.model")))
+	expect.NoError(t, os.Symlink(h.modelPath, filepath.Join(h.dir, "flap.model")))
 	_, v := h.record("--model", "flap.model")
 	h.hit(v, impact.Safe)
-	jt.Await(t, "a tap check", func() bool {
+	expect.Eventually(t, "a tap check", func() bool {
 		_, err := v.Do(engine.Command{Action: engine.TapCheck, ImpactID: 1})
 		return err == nil
 	})
-	jt.Must(v.Do(engine.Command{Action: engine.SaveReference, ImpactID: 1, At: panel.Point{XMM: 112, YMM: 100}}))
+	expect.Must(v.Do(engine.Command{Action: engine.SaveReference, ImpactID: 1, At: panel.Point{XMM: 112, YMM: 100}}))
 	if rows := h.run("analyze", "flap-references/references.csv", "--model", "flap.model", "--json"); strings.Count(rows, `"class":"safe"`) == 0 {
 		t.Errorf("the saved hit gives %s", rows)
 	}
@@ -122,16 +122,16 @@ func TestTheAlarmCommandHearsOfAllButSafeAndShelvedHits(t *testing.T) {
 	v := h.listening()
 	h.hit(v, impact.Safe)
 	h.hit(v, impact.Warning)
-	jt.Must(v.Do(engine.Command{Action: engine.Shelve, For: time.Hour, Who: "riveter"}))
+	expect.Must(v.Do(engine.Command{Action: engine.Shelve, For: time.Hour, Who: "riveter"}))
 	h.hit(v, impact.Danger)
 	h.awaitAlarm(v, "Danger", false)
-	jt.Must(v.Do(engine.Command{Action: engine.Shelve, Who: "riveter"}))
+	expect.Must(v.Do(engine.Command{Action: engine.Shelve, Who: "riveter"}))
 	h.run("stop", h.journal)
 
 	var told []string
-	for line := range strings.Lines(string(jt.Must(os.ReadFile(filepath.Join(h.dir, "told"))))) {
+	for line := range strings.Lines(string(expect.Must(os.ReadFile(filepath.Join(h.dir, "told"))))) {
 		var n alarm.Notice
-		if check(t, json.Unmarshal([]byte(line), &n)); n.Alarm.Kind == alarm.Hit {
+		if expect.NoError(t, json.Unmarshal([]byte(line), &n)); n.Alarm.Kind == alarm.Hit {
 			told = append(told, n.Panel+" "+string(n.Change)+" "+string(n.Alarm.Class))
 		}
 	}

@@ -26,7 +26,7 @@ import (
 
 	"panelwatch/engine/alarm"
 	"panelwatch/engine/impact"
-	jt "panelwatch/internal/journal/journaltest"
+	"panelwatch/internal/expect"
 )
 
 // broker is a mosquitto on loopback. It has an open port for the test, and one
@@ -47,28 +47,28 @@ func newBroker(h *hangar) *broker {
 	if err != nil {
 		t.Skip("mosquitto is not installed")
 	}
-	listen := func() net.Listener { return jt.Must(net.Listen("tcp", "127.0.0.1:0")) }
+	listen := func() net.Listener { return expect.Must(net.Listen("tcp", "127.0.0.1:0")) }
 	open, secure, line := listen(), listen(), listen()
-	check(t, open.Close(), secure.Close())
+	expect.NoError(t, open.Close(), secure.Close())
 	b := &broker{t: t, open: open.Addr().String(), url: "mqtts://" + line.Addr().String(), certificate: filepath.Join(h.dir, "broker.pem")}
 	passwords, config := filepath.Join(h.dir, "passwords"), filepath.Join(h.dir, "mosquitto.conf")
-	check(t, os.WriteFile(b.certificate, selfSigned(), 0o600), exec.Command("mosquitto_passwd", "-b", "-c", passwords, "flap", "rivet").Run(),
+	expect.NoError(t, os.WriteFile(b.certificate, selfSigned(), 0o600), exec.Command("mosquitto_passwd", "-b", "-c", passwords, "flap", "rivet").Run(),
 		os.WriteFile(config, fmt.Appendf(nil, "user root\nper_listener_settings true\nlistener %d 127.0.0.1\nallow_anonymous true\n"+
 			"listener %d 127.0.0.1\ncertfile %[3]s\nkeyfile %[3]s\npassword_file %s\n",
 			open.Addr().(*net.TCPAddr).Port, secure.Addr().(*net.TCPAddr).Port, b.certificate, passwords), 0o600))
 	start(t, exec.Command(mosquitto, "-c", config)).await(t, "running")
 	go b.relay(line, secure.Addr().String())
-	t.Cleanup(func() { check(t, line.Close()) })
+	t.Cleanup(func() { expect.NoError(t, line.Close()) })
 	h.env = append(h.env, "PANELWATCH_MQTT_USERNAME=flap", "PANELWATCH_MQTT_PASSWORD=rivet", "PANELWATCH_MQTT_CA_FILE="+b.certificate)
 	return b
 }
 
 func selfSigned() []byte {
-	key := jt.Must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
+	key := expect.Must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
 	template := &x509.Certificate{IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotAfter: time.Now().Add(time.Hour)}
 	return slices.Concat(
-		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: jt.Must(x509.CreateCertificate(rand.Reader, template, template, key.Public(), key))}),
-		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: jt.Must(x509.MarshalPKCS8PrivateKey(key))}))
+		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: expect.Must(x509.CreateCertificate(rand.Reader, template, template, key.Public(), key))}),
+		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: expect.Must(x509.MarshalPKCS8PrivateKey(key))}))
 }
 
 func (b *broker) relay(line net.Listener, to string) {
@@ -106,7 +106,7 @@ type inbox struct {
 
 func (b *broker) subscribe() *inbox {
 	in := &inbox{t: b.t, messages: map[string][]string{}}
-	client := paho.NewClient(paho.ClientConfig{Conn: jt.Must(net.Dial("tcp", b.open))})
+	client := paho.NewClient(paho.ClientConfig{Conn: expect.Must(net.Dial("tcp", b.open))})
 	client.AddOnPublishReceived(func(m paho.PublishReceived) (bool, error) {
 		in.mu.Lock()
 		defer in.mu.Unlock()
@@ -114,8 +114,8 @@ func (b *broker) subscribe() *inbox {
 		in.messages[topic] = append(in.messages[topic], string(m.Packet.Payload))
 		return true, nil
 	})
-	jt.Must(client.Connect(context.Background(), &paho.Connect{CleanStart: true}))
-	jt.Must(client.Subscribe(context.Background(), &paho.Subscribe{Subscriptions: []paho.SubscribeOptions{{Topic: "panelwatch/left-flap/+", QoS: 1}}}))
+	expect.Must(client.Connect(context.Background(), &paho.Connect{CleanStart: true}))
+	expect.Must(client.Subscribe(context.Background(), &paho.Subscribe{Subscriptions: []paho.SubscribeOptions{{Topic: "panelwatch/left-flap/+", QoS: 1}}}))
 	b.t.Cleanup(func() { _ = client.Disconnect(&paho.Disconnect{}) })
 	return in
 }
@@ -129,7 +129,7 @@ func (in *inbox) had(topic string) []string {
 // await waits until the latest message on a topic has some words.
 func (in *inbox) await(topic, words string) {
 	in.t.Helper()
-	jt.Await(in.t, words+" in "+topic, func() bool {
+	expect.Eventually(in.t, words+" in "+topic, func() bool {
 		had := in.had(topic)
 		return len(had) > 0 && strings.Contains(had[len(had)-1], words)
 	})
@@ -163,7 +163,7 @@ func TestTheBrokerGetsEveryEventThroughAnOutageAndACrash(t *testing.T) {
 	var ids []int64
 	for _, message := range slices.Concat(site.had("impacts"), site.had("alarms")) {
 		var n alarm.Notice
-		check(t, json.Unmarshal([]byte(message), &n))
+		expect.NoError(t, json.Unmarshal([]byte(message), &n))
 		ids = append(ids, n.ID)
 	}
 	slices.Sort(ids)

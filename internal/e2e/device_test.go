@@ -20,7 +20,7 @@ import (
 	"panelwatch/engine/panel"
 	"panelwatch/engine/parallel"
 	"panelwatch/engine/wave"
-	jt "panelwatch/internal/journal/journaltest"
+	"panelwatch/internal/expect"
 	"panelwatch/sources/live"
 	"panelwatch/sources/plate"
 	"panelwatch/sources/wire"
@@ -106,11 +106,11 @@ const blockTime = 2 * time.Millisecond
 
 func newDevice(t testing.TB, r *rig) *device {
 	d := &device{rig: r, url: fmt.Sprintf("udp://%s?format=rtp&channels=%d&rate=%.0f", wiretest.FreeUDP(t), len(r.Panel.Sensors), r.RateHz)}
-	address := jt.Must(live.ParseAddress(d.url))
-	settings := jt.Must(address.Settings())
+	address := expect.Must(live.ParseAddress(d.url))
+	settings := expect.Must(address.Settings())
 	settings.FullScaleVolts = d.Panel.FullScaleVolts
-	d.link = jt.Must(address.Dial(nil))
-	transmitter := jt.Must(wire.NewTransmitter(settings, d))
+	d.link = expect.Must(address.Dial(nil))
+	transmitter := expect.Must(wire.NewTransmitter(settings, d))
 	var sender sync.WaitGroup
 	sender.Go(func() {
 		block := wave.Block{Volts: make([]float32, d.blockFrames()*int64(len(d.Panel.Sensors)))}
@@ -125,7 +125,7 @@ func newDevice(t testing.TB, r *rig) *device {
 	})
 	t.Cleanup(func() {
 		sender.Wait()
-		check(t, d.link.Close())
+		expect.NoError(t, d.link.Close())
 	})
 	return d
 }

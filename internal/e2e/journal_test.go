@@ -20,8 +20,8 @@ import (
 	"panelwatch/engine"
 	"panelwatch/engine/impact"
 	"panelwatch/engine/wave"
+	"panelwatch/internal/expect"
 	"panelwatch/internal/journal"
-	jt "panelwatch/internal/journal/journaltest"
 	"panelwatch/internal/remote"
 	"panelwatch/sources"
 	"panelwatch/sources/live"
@@ -66,17 +66,17 @@ func TestAJournalIsReplayedOnTheConsole(t *testing.T) {
 func TestKillsLoseNoImpactThatWasShown(t *testing.T) {
 	h := newHangar(t)
 	const url = "stdin://?format=pcm&channels=6&rate=50000"
-	settings := jt.Must(jt.Must(live.ParseAddress(url)).Settings())
+	settings := expect.Must(expect.Must(live.ParseAddress(url)).Settings())
 	settings.FullScaleVolts = h.Panel.FullScaleVolts
 	drops, random := h.drops(), rand.New(rand.NewPCG(1, 2))
 	shown := map[int64]*impact.Impact{}
 	for kill := range 100 {
 		cmd := h.command("record", url, "--model", h.modelPath)
 		go func(to io.Writer) {
-			for pcm := jt.Must(wire.NewTransmitter(settings, to)); pcm.Send(wave.Block{Volts: drops}) == nil; {
+			for pcm := expect.Must(wire.NewTransmitter(settings, to)); pcm.Send(wave.Block{Volts: drops}) == nil; {
 				continue
 			}
-		}(jt.Must(cmd.StdinPipe()))
+		}(expect.Must(cmd.StdinPipe()))
 		recorder := start(t, cmd)
 		var v *remote.Viewer
 		if kill%4 > 0 { // the rest die as they start
@@ -99,19 +99,19 @@ func TestKillsLoseNoImpactThatWasShown(t *testing.T) {
 		}
 	}
 
-	db := jt.Must(sql.Open("sqlite", h.journal))
+	db := expect.Must(sql.Open("sqlite", h.journal))
 	defer db.Close()
 	var verdict string
-	if check(t, db.QueryRow(`PRAGMA integrity_check`).Scan(&verdict)); verdict != "ok" {
+	if expect.NoError(t, db.QueryRow(`PRAGMA integrity_check`).Scan(&verdict)); verdict != "ok" {
 		t.Error(verdict)
 	}
-	r := jt.Must(journal.Open(h.journal))
+	r := expect.Must(journal.Open(h.journal))
 	defer r.Close()
 	t.Logf("%d impacts were shown", len(shown))
 	var toInspect int64
 	for entry, err := range r.Impacts() {
-		check(t, err)
-		jt.Must(r.Capture(entry.ID))
+		expect.NoError(t, err)
+		expect.Must(r.Capture(entry.ID))
 		if hit := shown[entry.ID]; hit != nil && hit.At.Equal(entry.At) && hit.Class == entry.Class {
 			delete(shown, entry.ID)
 		}
@@ -119,7 +119,7 @@ func TestKillsLoseNoImpactThatWasShown(t *testing.T) {
 			toInspect++
 		}
 	}
-	if m := jt.Must(r.Recall()); len(shown) > 0 || m.ToInspectCount != toInspect || len(jt.Must(r.Blind())) < 74 {
+	if m := expect.Must(r.Recall()); len(shown) > 0 || m.ToInspectCount != toInspect || len(expect.Must(r.Blind())) < 74 {
 		t.Errorf("%d were lost; %d of %d are to be inspected", len(shown), m.ToInspectCount, toInspect)
 	}
 }
@@ -128,7 +128,7 @@ func TestKillsLoseNoImpactThatWasShown(t *testing.T) {
 func (h *hangar) recordThrough(shell ...string) *process {
 	cmd := h.command("record", h.url, "--model", h.modelPath)
 	cmd.Args = append(shell, cmd.Args...)
-	cmd.Path = jt.Must(exec.LookPath(shell[0]))
+	cmd.Path = expect.Must(exec.LookPath(shell[0]))
 	return start(h.t, cmd)
 }
 
@@ -141,7 +141,7 @@ func TestAJournalThatCannotGrowStillRaisesAlerts(t *testing.T) {
 		h.hit(v, impact.Danger)
 	}
 	h.awaitAlarm(v, "journal cannot be written", true)
-	if jt.Must(v.Capture(hits)).Len() == 0 || v.Snapshot().Alarms.Open[0].ImpactID != hits {
+	if expect.Must(v.Capture(hits)).Len() == 0 || v.Snapshot().Alarms.Open[0].ImpactID != hits {
 		t.Errorf("%+v", v.Snapshot().Alarms.Open)
 	}
 	for range 2 { // the first is refused if results, and not only waveforms, would be lost
@@ -160,7 +160,7 @@ func TestAFullDiskIsForetoldAndResultsAreStillStored(t *testing.T) {
 		t.Skip("this needs Linux's user namespaces")
 	}
 	folder := filepath.Dir(h.journal)
-	check(t, os.MkdirAll(folder, 0o700))
+	expect.NoError(t, os.MkdirAll(folder, 0o700))
 	recorder := h.recordThrough("unshare", "-rm", "sh", "-c", `mount -t tmpfs -o size=64m none "$XDG_STATE_HOME/panelwatch" && exec "$0" "$@"`)
 	inside := fmt.Sprintf("/proc/%d/root%s", recorder.Process.Pid, h.journal)
 	recorder.await(t, "MB are free on the journal's disk")
@@ -177,14 +177,14 @@ func TestAFullDiskIsForetoldAndResultsAreStillStored(t *testing.T) {
 	}
 	h.awaitAlarm(v, "disk is full", true)
 	for _, suffix := range []string{"", "-wal"} {
-		check(t, os.WriteFile(outside+suffix, jt.Must(os.ReadFile(inside+suffix)), 0o600))
+		expect.NoError(t, os.WriteFile(outside+suffix, expect.Must(os.ReadFile(inside+suffix)), 0o600))
 	}
 	if stored := h.export(); len(stored) != 4 {
 		t.Errorf("the disk holds %+v", stored)
 	}
 
-	check(t, os.Remove(inside+".filler"))
+	expect.NoError(t, os.Remove(inside+".filler"))
 	h.awaitAlarm(v, "disk is full", false)
-	jt.Must(v.Do(engine.Command{Action: engine.Stop}))
-	check(t, recorder.Wait()) // which it does only with every waveform stored
+	expect.Must(v.Do(engine.Command{Action: engine.Stop}))
+	expect.NoError(t, recorder.Wait()) // which it does only with every waveform stored
 }

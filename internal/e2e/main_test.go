@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -21,8 +20,8 @@ import (
 	"panelwatch/engine"
 	"panelwatch/engine/alarm"
 	"panelwatch/engine/impact"
+	"panelwatch/internal/expect"
 	"panelwatch/internal/journal"
-	jt "panelwatch/internal/journal/journaltest"
 	"panelwatch/internal/ptytest"
 	"panelwatch/internal/remote"
 )
@@ -31,7 +30,7 @@ import (
 var shared, program string
 
 func TestMain(m *testing.M) {
-	shared = jt.Must(os.MkdirTemp("", "e2e"))
+	shared = expect.Must(os.MkdirTemp("", "e2e"))
 	defer os.RemoveAll(shared)
 	program = filepath.Join(shared, "panelwatch")
 	build := []string{"build", "-buildvcs=false", "-o", program}
@@ -42,13 +41,6 @@ func TestMain(m *testing.M) {
 		panic(fmt.Sprintf("%v: %s", err, said))
 	}
 	m.Run()
-}
-
-func check(t testing.TB, errs ...error) {
-	t.Helper()
-	if err := errors.Join(errs...); err != nil {
-		t.Fatal(err)
-	}
 }
 
 // hangar is one user's folder, with a panel, its device and its default journal.
@@ -76,8 +68,8 @@ func hangarFor(t testing.TB, r *rig) *hangar {
 			_ = syscall.Kill(v.Identity.PID, syscall.SIGKILL)
 			_ = journal.AwaitRelease(context.Background(), h.journal)
 		}
-		for _, report := range jt.Must(filepath.Glob(filepath.Join(dir, "race.*"))) {
-			t.Errorf("%s", jt.Must(os.ReadFile(report)))
+		for _, report := range expect.Must(filepath.Glob(filepath.Join(dir, "race.*"))) {
+			t.Errorf("%s", expect.Must(os.ReadFile(report)))
 		}
 	})
 	return h
@@ -134,7 +126,7 @@ func (p *process) said() string {
 
 func (p *process) await(t testing.TB, words string) {
 	t.Helper()
-	jt.Await(t, fmt.Sprintf("%q from %s", words, p.Args[1]), func() bool { return strings.Contains(p.said(), words) })
+	expect.Eventually(t, fmt.Sprintf("%q from %s", words, p.Args[1]), func() bool { return strings.Contains(p.said(), words) })
 }
 
 func (p *process) kill() {
@@ -146,7 +138,7 @@ func start(t testing.TB, cmd *exec.Cmd) *process {
 	t.Helper()
 	p := &process{Cmd: cmd}
 	cmd.Stdout, cmd.Stderr = p, p
-	check(t, cmd.Start())
+	expect.NoError(t, cmd.Start())
 	t.Cleanup(func() {
 		running := p.ProcessState == nil
 		if p.kill(); running && t.Failed() {
@@ -174,7 +166,7 @@ func (h *hangar) listening() *remote.Viewer {
 
 func (h *hangar) viewer() (v *remote.Viewer) {
 	h.t.Helper()
-	jt.Await(h.t, "a recorder", func() bool {
+	expect.Eventually(h.t, "a recorder", func() bool {
 		v, _ = remote.Attach(h.journal)
 		return v != nil
 	})
@@ -184,7 +176,7 @@ func (h *hangar) viewer() (v *remote.Viewer) {
 
 func (h *hangar) until(v *remote.Viewer, what string, holds func(*engine.Snapshot) bool) {
 	h.t.Helper()
-	jt.Await(h.t, what, func() bool { return holds(v.Snapshot()) })
+	expect.Eventually(h.t, what, func() bool { return holds(v.Snapshot()) })
 }
 
 // hit strikes the panel and waits for the recorder to show it.
@@ -206,7 +198,7 @@ func (h *hangar) export() (all []exported) {
 	h.t.Helper()
 	for line := range strings.Lines(h.run("export", h.journal, "--json")) {
 		var e exported
-		check(h.t, json.Unmarshal([]byte(line), &e))
+		expect.NoError(h.t, json.Unmarshal([]byte(line), &e))
 		all = append(all, e)
 	}
 	return all

@@ -16,6 +16,7 @@ import (
 
 	"panelwatch/engine"
 	"panelwatch/engine/impact"
+	"panelwatch/internal/expect"
 	"panelwatch/internal/journal"
 	jt "panelwatch/internal/journal/journaltest"
 	"panelwatch/internal/ptytest"
@@ -72,11 +73,11 @@ func watchHits(b *testing.B, h *hangar, hits int, period time.Duration) {
 	b.ReportMetric(peakMB(v.Identity.PID), "recorder-MB")
 	b.ReportMetric(peakMB(console.Process.Pid), "console-MB")
 
-	r := jt.Must(journal.Open(h.journal))
+	r := expect.Must(journal.Open(h.journal))
 	defer r.Close()
 	var delaysMS []float64
 	for i, at := range drawn {
-		c := jt.Must(r.Capture(int64(i + 1)))
+		c := expect.Must(r.Capture(int64(i + 1)))
 		h.set(func() {
 			lastNeeded := h.sent[(c.Start+int64(c.Len())-1)/h.blockFrames()]
 			delaysMS = append(delaysMS, at.Sub(lastNeeded).Seconds()*1e3)
@@ -93,7 +94,7 @@ func timeBanner(term *ptytest.Terminal, hits int, limit time.Duration) (drawn []
 	for end := time.Now().Add(limit); len(drawn) < hits && time.Now().Before(end); time.Sleep(2 * time.Millisecond) {
 		banner := strings.SplitN(term.Screen(), "\n", 4)[1]
 		if match := named.FindStringSubmatch(banner); match != nil {
-			for id := jt.Must(strconv.Atoi(match[1])); len(drawn) < id; {
+			for id := expect.Must(strconv.Atoi(match[1])); len(drawn) < id; {
 				drawn = append(drawn, time.Now())
 			}
 		}
@@ -116,7 +117,7 @@ func BenchmarkLargeJournal(b *testing.B) {
 	h := hangarFor(b, flap())
 	l := jt.Resume(b, h.journal)
 	l.Fill(impacts)
-	check(b, l.Close(time.Now()))
+	expect.NoError(b, l.Close(time.Now()))
 
 	b.Run("open", func(b *testing.B) {
 		for b.Loop() {
@@ -127,9 +128,9 @@ func BenchmarkLargeJournal(b *testing.B) {
 				v, _ = remote.Attach(h.journal)
 			}
 			b.StopTimer()
-			jt.Must(v.Do(engine.Command{Action: engine.Stop}))
+			expect.Must(v.Do(engine.Command{Action: engine.Stop}))
 			v.Close()
-			check(b, recorder.Wait())
+			expect.NoError(b, recorder.Wait())
 			b.StartTimer()
 		}
 	})
@@ -146,7 +147,7 @@ func BenchmarkLargeJournal(b *testing.B) {
 			var cmd *exec.Cmd
 			for b.Loop() {
 				cmd = h.command("export", h.journal, flag)
-				check(b, cmd.Run())
+				expect.NoError(b, cmd.Run())
 			}
 			b.ReportMetric(cmd.ProcessState.UserTime().Seconds(), "user-s")
 		})

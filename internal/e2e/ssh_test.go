@@ -14,7 +14,7 @@ import (
 	"panelwatch/engine"
 	"panelwatch/engine/alarm"
 	"panelwatch/engine/impact"
-	jt "panelwatch/internal/journal/journaltest"
+	"panelwatch/internal/expect"
 	"panelwatch/internal/ptytest"
 )
 
@@ -80,7 +80,7 @@ func TestAStalledTerminalDropsNoPackets(t *testing.T) {
 func TestViewersShareAlarmsAndSeeTheirRecorderGo(t *testing.T) {
 	h := newHangar(t)
 	recorder, v := h.record()
-	check(t, recorder.Process.Signal(syscall.SIGHUP))
+	expect.NoError(t, recorder.Process.Signal(syscall.SIGHUP))
 	first, second := h.terminal("attach", "left flap", "--who", "day shift"), h.terminal("attach", h.journal)
 	for _, term := range []*ptytest.Terminal{first, second} {
 		term.WaitFor("LIVE")
@@ -109,7 +109,7 @@ func TestViewersShareAlarmsAndSeeTheirRecorderGo(t *testing.T) {
 
 func TestWatchRefusesInOneLine(t *testing.T) {
 	h := newHangar(t)
-	busy := jt.Must(net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)}))
+	busy := expect.Must(net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)}))
 	defer busy.Close()
 	other := fmt.Sprintf("udp://%v?format=rtp&channels=6&rate=50000", busy.LocalAddr())
 	wantExit(t, h.terminal("watch", other, "--model", h.modelPath), 1, "is busy; stop the program")

@@ -12,6 +12,7 @@ import (
 
 	"panelwatch/engine/alarm"
 	"panelwatch/engine/impact"
+	"panelwatch/internal/expect"
 	"panelwatch/internal/journal"
 	jt "panelwatch/internal/journal/journaltest"
 )
@@ -31,7 +32,7 @@ func TestCSVKeepsTextAsTextAndUnknownsEmpty(t *testing.T) {
 	if err := CSV(t.Context(), &out, signedLog(t).Reader); err != nil {
 		t.Fatal(err)
 	}
-	rows := jt.Must(csv.NewReader(&out).ReadAll())
+	rows := expect.Must(csv.NewReader(&out).ReadAll())
 	for row, want := range map[int]map[string]string{
 		1: {
 			"at": "2026-03-02T12:00:10.000Z", "class": "warning", "x_mm": "234.147", "energy_j": "0.15", "peak_force_n": "", "sensors_left_out": "S6",
@@ -53,12 +54,12 @@ func TestADamagedJournalGivesWhatCameBeforeAndAnError(t *testing.T) {
 	if err := l.Close(jt.Noon); err != nil {
 		t.Fatal(err)
 	}
-	file := jt.Must(os.ReadFile(l.Path()))
+	file := expect.Must(os.ReadFile(l.Path()))
 	clear(file[bytes.Index(file, []byte(`{"id":100,"file"`))/pageBytes*pageBytes:][:pageBytes])
 	if err := os.WriteFile(l.Path(), file, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	r := jt.Must(journal.Open(l.Path()))
+	r := expect.Must(journal.Open(l.Path()))
 	defer r.Close()
 	var out bytes.Buffer
 	err := JSONLines(t.Context(), &out, r)

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"panelwatch/engine/impact"
+	"panelwatch/internal/expect"
 	jt "panelwatch/internal/journal/journaltest"
 )
 
@@ -17,7 +18,7 @@ func BenchmarkAppend(b *testing.B) {
 			for b.Loop() {
 				l.LastID++
 				l.Alarms.Hit(jt.Hit(l.LastID, impact.Danger), jt.Noon)
-				check(b, l.Append(l.Alarms.Drain(), capture))
+				expect.NoError(b, l.Append(l.Alarms.Drain(), capture))
 			}
 		})
 	}

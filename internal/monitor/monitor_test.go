@@ -18,6 +18,7 @@ import (
 	"panelwatch/engine/health"
 	"panelwatch/engine/impact"
 	"panelwatch/engine/wave"
+	"panelwatch/internal/expect"
 	"panelwatch/internal/journal"
 	jt "panelwatch/internal/journal/journaltest"
 )
@@ -39,7 +40,7 @@ func newRig(t *testing.T) *rig { return resume(t, filepath.Join(t.TempDir(), "j"
 func resume(t *testing.T, path string, at time.Duration) *rig {
 	r := &rig{t: t}
 	r.pass(at)
-	r.journal = jt.Must(journal.Create(path, "-", jt.Model(), r.now()))
+	r.journal = expect.Must(journal.Create(path, "-", jt.Model(), r.now()))
 	r.Monitor = New(Config{Panel: jt.Model().Panel, Live: true, Journal: r.journal, now: r.now})
 	t.Cleanup(r.close)
 	return r
@@ -71,7 +72,7 @@ func (r *rig) report(state wave.LinkState, packets int64) {
 	r.onLink(r.link)
 }
 
-func (r *rig) do(c engine.Command) { jt.Must(r.Do(c)) }
+func (r *rig) do(c engine.Command) { expect.Must(r.Do(c)) }
 
 func (r *rig) wantAlarms(texts ...string) {
 	r.t.Helper()
@@ -83,7 +84,7 @@ func (r *rig) wantAlarms(texts ...string) {
 
 func (r *rig) wantLastBlind(from, to time.Duration, cause string) {
 	r.t.Helper()
-	all := jt.Must(r.journal.Recall()).Blind
+	all := expect.Must(r.journal.Recall()).Blind
 	last := all[len(all)-1]
 	if last.From.Sub(jt.Noon) != from || (to > 0 || !last.To.IsZero()) && last.To.Sub(jt.Noon) != to || !strings.Contains(last.Cause, cause) {
 		r.t.Fatalf("blind periods are %+v", all)
@@ -129,10 +130,10 @@ func TestARestartKeepsAlarmsAndAccountsForTheTime(t *testing.T) {
 	r.wantAlarms("Danger")
 	r.wantLastBlind(time.Second, time.Hour, "not running (stopped by day shift)")
 	r.strike(impact.Safe)
-	if s := r.Snapshot(); len(s.Impacts) != 3 || s.Alarms.ToInspectCount != 2 || jt.Must(r.Capture(1)).Len() != 64 {
+	if s := r.Snapshot(); len(s.Impacts) != 3 || s.Alarms.ToInspectCount != 2 || expect.Must(r.Capture(1)).Len() != 64 {
 		t.Errorf("%+v", s)
 	}
-	if who := jt.Must(r.journal.Alarms())[0].Ack.Who; who != "\uFFFD[2Jday shift" {
+	if who := expect.Must(r.journal.Alarms())[0].Ack.Who; who != "\uFFFD[2Jday shift" {
 		t.Errorf("signed by %q", who)
 	}
 }
@@ -178,7 +179,7 @@ func TestEachSensorFaultLatchesAndADeafPanelIsBlind(t *testing.T) {
 func TestSleepIsBlind(t *testing.T) {
 	r := newRig(t)
 	r.report(wave.Flowing, 1)
-	jt.Await(t, "the sleep to be noticed", func() bool {
+	expect.Eventually(t, "the sleep to be noticed", func() bool {
 		r.pass(time.Minute)
 		return len(r.Snapshot().Alarms.Blind) > 0
 	})
@@ -198,12 +199,12 @@ func TestAStepOfTheClockReordersNothing(t *testing.T) {
 	}
 	var stored, shown, published []int64
 	for entry, err := range r.journal.Impacts() {
-		stored = append(stored, jt.Must(entry, err).ID)
+		stored = append(stored, expect.Must(entry, err).ID)
 	}
 	for _, hit := range r.Snapshot().Impacts {
 		shown = append(shown, hit.ID)
 	}
-	for _, event := range jt.Must(r.journal.Unpublished("broker")) {
+	for _, event := range expect.Must(r.journal.Unpublished("broker")) {
 		if event.Change == alarm.Detected {
 			published = append(published, event.Impact.ID)
 		}
@@ -211,7 +212,7 @@ func TestAStepOfTheClockReordersNothing(t *testing.T) {
 	if want := []int64{1, 2, 3, 4}; !slices.Equal(stored, want) || !slices.Equal(shown, want) || !slices.Equal(published, want) {
 		t.Errorf("stored %v, shown %v, published %v", stored, shown, published)
 	}
-	for _, b := range jt.Must(r.journal.Recall()).Blind {
+	for _, b := range expect.Must(r.journal.Recall()).Blind {
 		if b.To.Before(b.From) {
 			t.Errorf("%+v runs backwards", b)
 		}

@@ -10,6 +10,7 @@ import (
 	"panelwatch/engine"
 	"panelwatch/engine/impact"
 	"panelwatch/engine/wave"
+	"panelwatch/internal/expect"
 	jt "panelwatch/internal/journal/journaltest"
 	"panelwatch/sources/plate"
 	"panelwatch/sources/replay"
@@ -30,7 +31,7 @@ func TestReplayGivesTheSameResultsAtAnySpeed(t *testing.T) {
 		}
 		m.Close()
 		s := m.Snapshot()
-		got := string(jt.Must(json.Marshal([]any{s.Impacts, len(s.Alarms.Open), s.Alarms.Rings, s.Sensors})))
+		got := string(expect.Must(json.Marshal([]any{s.Impacts, len(s.Alarms.Open), s.Alarms.Rings, s.Sensors})))
 		if first == "" {
 			first = got
 		}
@@ -48,16 +49,16 @@ func TestAMonitorIsShownBeforeItRunsAndSteersAReplay(t *testing.T) {
 	}
 	done := make(chan error)
 	go func() { done <- m.Run(context.Background(), jt.Model(), replay.New(threeHits(), 1e-4)) }()
-	jt.Await(t, "the replay", func() bool { return m.Snapshot().Replay != nil })
+	expect.Eventually(t, "the replay", func() bool { return m.Snapshot().Replay != nil })
 
-	jt.Must(m.Do(engine.Command{Action: engine.TogglePause}))
-	jt.Must(m.Do(engine.Command{Action: engine.NextImpact}))
-	jt.Await(t, "the next impact", func() bool { return m.Snapshot().ImpactCount > 0 })
-	jt.Must(m.Do(engine.Command{Action: engine.SetSpeed, Speed: 4}))
-	if s := m.Snapshot(); s.ImpactCount != 1 || !s.Replay.Paused || s.Replay.Speed != 4 || jt.Must(m.Capture(1)).RateHz != 50e3 {
+	expect.Must(m.Do(engine.Command{Action: engine.TogglePause}))
+	expect.Must(m.Do(engine.Command{Action: engine.NextImpact}))
+	expect.Eventually(t, "the next impact", func() bool { return m.Snapshot().ImpactCount > 0 })
+	expect.Must(m.Do(engine.Command{Action: engine.SetSpeed, Speed: 4}))
+	if s := m.Snapshot(); s.ImpactCount != 1 || !s.Replay.Paused || s.Replay.Speed != 4 || expect.Must(m.Capture(1)).RateHz != 50e3 {
 		t.Errorf("%d impacts; %+v", s.ImpactCount, s.Replay)
 	}
-	jt.Must(m.Do(engine.Command{Action: engine.Stop}))
+	expect.Must(m.Do(engine.Command{Action: engine.Stop}))
 	if err := <-done; err != nil {
 		t.Error(err)
 	}

@@ -16,6 +16,7 @@ import (
 	"panelwatch/engine"
 	"panelwatch/engine/impact"
 	"panelwatch/engine/wave"
+	"panelwatch/internal/expect"
 	jt "panelwatch/internal/journal/journaltest"
 )
 
@@ -85,34 +86,34 @@ func journalIn(t *testing.T, folder string, mode os.FileMode) string {
 func TestEveryViewerSeesWhatTheRecorderDoes(t *testing.T) {
 	t.Parallel()
 	path, r := journalIn(t, strings.Repeat("long", 40), 0o600), newRecorder()
-	server := jt.Must(Serve(path, r, Identity{Source: "-"}))
+	server := expect.Must(Serve(path, r, Identity{Source: "-"}))
 	defer server.Close("stopped")
-	early := jt.Must(Attach(path))
+	early := expect.Must(Attach(path))
 	defer early.Close()
 	for range 5 {
 		r.strike()
 		<-early.Changed()
 	}
-	late := jt.Must(Attach(path))
+	late := expect.Must(Attach(path))
 	for _, v := range []*Viewer{early, late} {
-		jt.Await(t, "the hits and both viewers", func() bool { return v.Snapshot().ImpactCount == 5 && v.Snapshot().Recording.Viewers == 2 })
+		expect.Eventually(t, "the hits and both viewers", func() bool { return v.Snapshot().ImpactCount == 5 && v.Snapshot().Recording.Viewers == 2 })
 		got, want := v.Snapshot(), r.Snapshot()
 		if !reflect.DeepEqual([]any{got.Impacts, got.Alarms, got.Traces, got.Panel}, []any{want.Impacts, want.Alarms, want.Traces, want.Panel}) {
 			t.Errorf("got %+v\nwant %+v", got, want)
 		}
 	}
 	_, err := late.Do(engine.Command{})
-	if err == nil || jt.Must(late.Do(engine.Command{Who: "me"})) != "signed by me" ||
-		!reflect.DeepEqual(jt.Must(late.Capture(4)).Volts, jt.Must(r.Capture(4)).Volts) || late.Identity.Source != "-" {
+	if err == nil || expect.Must(late.Do(engine.Command{Who: "me"})) != "signed by me" ||
+		!reflect.DeepEqual(expect.Must(late.Capture(4)).Volts, expect.Must(r.Capture(4)).Volts) || late.Identity.Source != "-" {
 		t.Error("commands, captures or the identity did not pass")
 	}
 	late.Close()
-	jt.Await(t, "one to leave", func() bool { return early.Snapshot().Recording.Viewers == 1 })
+	expect.Eventually(t, "one to leave", func() bool { return early.Snapshot().Recording.Viewers == 1 })
 }
 
 func awaitLink(t *testing.T, v *Viewer, state wave.LinkState, cause string) {
 	t.Helper()
-	jt.Await(t, string(state)+" "+cause, func() bool {
+	expect.Eventually(t, string(state)+" "+cause, func() bool {
 		s := v.Snapshot()
 		return s.Link.State == state && strings.Contains(s.Link.Cause, cause) && (s.Alarms.Unacknowledged() == 1) == (state == wave.NoData)
 	})
@@ -124,8 +125,8 @@ func TestAViewerOutlivesItsRecorder(t *testing.T) {
 	if _, err := Attach(path); !errors.Is(err, ErrNoRecorder) {
 		t.Errorf("with none: %v", err)
 	}
-	server := jt.Must(Serve(path, r, Identity{}))
-	v := jt.Must(Attach(path))
+	server := expect.Must(Serve(path, r, Identity{}))
+	v := expect.Must(Attach(path))
 	defer v.Close()
 	r.strike()
 	server.Close("stopped by the night shift")
@@ -135,19 +136,19 @@ func TestAViewerOutlivesItsRecorder(t *testing.T) {
 	}
 
 	r = newRecorder()
-	server = jt.Must(Serve(path, r, Identity{}))
+	server = expect.Must(Serve(path, r, Identity{}))
 	defer server.Close("stopped")
 	awaitLink(t, v, wave.Flowing, "")
 	r.strike()
-	jt.Await(t, "the bell", func() bool { return v.Snapshot().Alarms.Rings == 3 })
+	expect.Eventually(t, "the bell", func() bool { return v.Snapshot().Alarms.Rings == 3 })
 }
 
 func TestARecorderThatHangsIsNoData(t *testing.T) {
 	t.Parallel()
 	path, r := journalIn(t, "", 0o600), newRecorder()
-	server := jt.Must(Serve(path, r, Identity{}))
+	server := expect.Must(Serve(path, r, Identity{}))
 	defer server.Close("stopped")
-	v := jt.Must(Attach(path))
+	v := expect.Must(Attach(path))
 	defer v.Close()
 	r.hang.Lock()
 	awaitLink(t, v, wave.NoData, "does not answer")
@@ -158,12 +159,12 @@ func TestARecorderThatHangsIsNoData(t *testing.T) {
 func TestOnlyThoseWhoMayWriteTheJournalMayAttach(t *testing.T) {
 	for mode, want := range map[os.FileMode]os.FileMode{0o600: 0o600, 0o644: 0o600, 0o664: 0o620} {
 		path := journalIn(t, "", mode)
-		server := jt.Must(Serve(path, newRecorder(), Identity{}))
-		if got := jt.Must(os.Stat(socketPath(path))).Mode(); got != os.ModeSocket|want {
+		server := expect.Must(Serve(path, newRecorder(), Identity{}))
+		if got := expect.Must(os.Stat(socketPath(path))).Mode(); got != os.ModeSocket|want {
 			t.Errorf("a journal with %v has a socket with %v", mode, got)
 		}
 		server.Close("stopped")
-		if left := jt.Must(os.ReadDir(filepath.Dir(path))); len(left) != 1 {
+		if left := expect.Must(os.ReadDir(filepath.Dir(path))); len(left) != 1 {
 			t.Errorf("left behind: %v", left)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"panelwatch/engine/alarm"
 	"panelwatch/engine/impact"
 	"panelwatch/engine/panel"
+	"panelwatch/internal/expect"
 	"panelwatch/internal/journal"
 	jt "panelwatch/internal/journal/journaltest"
 )
@@ -19,7 +20,7 @@ import (
 var evening = jt.Noon.Add(8 * time.Hour)
 
 func open(t testing.TB, path string) *journal.Reader {
-	r := jt.Must(journal.Open(path))
+	r := expect.Must(journal.Open(path))
 	t.Cleanup(func() { r.Close() })
 	return r
 }
@@ -93,7 +94,7 @@ func TestUsersTextStaysText(t *testing.T) {
 	m, path := jt.Model(), filepath.Join(t.TempDir(), "flap.journal")
 	p := m.Panel
 	p.Name, p.Aircraft, p.Part, p.Face, p.Origin, p.Sensors[0].Name = hostile, hostile, hostile, hostile, hostile, hostile
-	w := jt.Must(journal.Create(path, hostile, m, jt.Noon))
+	w := expect.Must(journal.Create(path, hostile, m, jt.Noon))
 	defer w.Close(evening)
 	alarms, hit, by := alarm.NewList(w.Memory), jt.Hit(1, impact.Danger), alarm.Signature{Who: hostile, At: jt.Noon, Note: hostile}
 	hit.Reason, hit.Sensors[5].Name = hostile, hostile

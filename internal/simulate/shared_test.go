@@ -19,6 +19,7 @@ import (
 	"panelwatch/engine/panel"
 	"panelwatch/engine/wave"
 	"panelwatch/internal/campaign"
+	"panelwatch/internal/expect"
 	"panelwatch/sources"
 	"panelwatch/sources/live"
 	"panelwatch/sources/wire/wiretest"
@@ -49,7 +50,7 @@ func impacts(t *testing.T, m *model.Model, spec string, send func()) (hits []*im
 			}
 		},
 	})
-	err := must(sources.Open(spec, sources.Options{Panel: m.Panel})).Run(ctx, e)
+	err := expect.Must(sources.Open(spec, sources.Options{Panel: m.Panel})).Run(ctx, e)
 	if e.Close(); err != nil && !errors.Is(err, context.Canceled) {
 		t.Fatal(err)
 	}
@@ -61,10 +62,10 @@ func TestARecordingGivesTheSameImpactsFromAFileOverRTPAndThroughASerialPort(t *t
 	if _, err := os.Stat(recording); err != nil {
 		t.Skip("needs ../shared")
 	}
-	p := must(panel.Load(flat + "panel.toml"))
-	c := must(campaign.Load(t.Context(), flat+"ref15.csv", p, nil))
+	p := expect.Must(panel.Load(flat + "panel.toml"))
+	c := expect.Must(campaign.Load(t.Context(), flat+"ref15.csv", p, nil))
 	m, _, err := model.Train(t.Context(), p, c.Trigger, c.References, model.Options{})
-	check(t, err)
+	expect.NoError(t, err)
 	want := impacts(t, m, recording, nil)
 	if len(want) != 12 {
 		t.Fatalf("the file gives %d impacts", len(want))
@@ -93,9 +94,9 @@ func TestARecordingGivesTheSameImpactsFromAFileOverRTPAndThroughASerialPort(t *t
 	t.Run("serial", func(t *testing.T) {
 		port := wiretest.NewPort(t)
 		url := "serial://" + port.Path + "?baud=921600&format=pcm" + layout
-		device := Device{Settings: must(must(live.ParseAddress(url)).Settings()), Panel: p}
+		device := Device{Settings: expect.Must(expect.Must(live.ParseAddress(url)).Settings()), Panel: p}
 		wantSame(t, impacts(t, m, url, func() {
-			if err := device.Send(t.Context(), must(sources.Open(recording, sources.Options{Panel: p})), port); err != nil {
+			if err := device.Send(t.Context(), expect.Must(sources.Open(recording, sources.Options{Panel: p})), port); err != nil {
 				t.Error(err)
 			}
 		}))

@@ -14,26 +14,13 @@ import (
 	"panelwatch/engine/panel"
 	"panelwatch/engine/wave"
 	"panelwatch/internal/campaign"
+	"panelwatch/internal/expect"
 	"panelwatch/sources"
 	"panelwatch/sources/live"
 	"panelwatch/sources/plate"
 	"panelwatch/sources/wire"
 	"panelwatch/sources/wire/wiretest"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func newScene() Scene {
 	return Scene{Rig: NewRig(panel.Layout(300, 200, 4), 48e3), Hits: 3, EveryS: 0.5, Seed: 1}
@@ -57,17 +44,17 @@ func TestACampaignLoadsWithThePanelsOwnWiring(t *testing.T) {
 	scene, folder := newScene(), t.TempDir()
 	first := &scene.Rig.Panel.Sensors[0]
 	first.Channel, first.Gain, first.Polarity = "6", 2, -1
-	check(t, WriteCampaign(t.Context(), folder, scene, 2, 2))
+	expect.NoError(t, WriteCampaign(t.Context(), folder, scene, 2, 2))
 
-	p := must(panel.Load(filepath.Join(folder, "panel.toml")))
+	p := expect.Must(panel.Load(filepath.Join(folder, "panel.toml")))
 	for name, want := range map[string]int{"ref.csv": 12, "test.csv": 3} {
-		if c := must(campaign.Load(t.Context(), filepath.Join(folder, name), p, nil)); len(c.References) != want {
+		if c := expect.Must(campaign.Load(t.Context(), filepath.Join(folder, name), p, nil)); len(c.References) != want {
 			t.Errorf("%s has %d usable hits, want %d", name, len(c.References), want)
 		}
 	}
-	recording, direct := must(sources.Load(filepath.Join(folder, "stream.wav"), p)), &wiretest.Sink{}
+	recording, direct := expect.Must(sources.Load(filepath.Join(folder, "stream.wav"), p)), &wiretest.Sink{}
 	wantHits(t, scene, recording.Format, []wave.Block{{Volts: recording.Volts}})
-	check(t, scene.Stream().Run(t.Context(), direct))
+	expect.NoError(t, scene.Stream().Run(t.Context(), direct))
 	if !slices.EqualFunc(recording.Volts, direct.Heard().Volts(), func(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-3 }) {
 		t.Error("the wiring was not undone")
 	}
@@ -77,17 +64,17 @@ func TestACampaignLoadsWithThePanelsOwnWiring(t *testing.T) {
 }
 
 func TestBurstsCarryEveryHitInAFractionOfTheBytes(t *testing.T) {
-	scene, settings := newScene(), must(must(live.ParseAddress("-?format=framed")).Settings())
+	scene, settings := newScene(), expect.Must(expect.Must(live.ParseAddress("-?format=framed")).Settings())
 	settings.FullScaleVolts = scene.Rig.Panel.FullScaleVolts
 	var sizes []int
 	for _, bursts := range []bool{false, true} {
 		var sent, truth bytes.Buffer
 		device := Device{Settings: settings, Panel: scene.Rig.Panel, Bursts: bursts, Events: scene.Events(), OnHit: func(e plate.Event) { WriteTruth(&truth, e) }}
-		check(t, device.Send(t.Context(), scene.Stream(), &sent))
+		expect.NoError(t, device.Send(t.Context(), scene.Stream(), &sent))
 		sink := &wiretest.Sink{}
-		r := must(wire.NewReceiver(settings, sink, time.Now()))
+		r := expect.Must(wire.NewReceiver(settings, sink, time.Now()))
 		r.Receive(sent.Bytes(), netip.AddrPort{})
-		check(t, r.Close())
+		expect.NoError(t, r.Close())
 		wantHits(t, scene, sink.Heard().Format, sink.Heard().Runs)
 		if sizes = append(sizes, sent.Len()); !strings.HasSuffix(truth.String(), ",0.2,danger\n") {
 			t.Errorf("the truth is %q", &truth)

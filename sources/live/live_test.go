@@ -17,34 +17,19 @@ import (
 	"go.uber.org/goleak"
 
 	"panelwatch/engine/wave"
+	"panelwatch/internal/expect"
 	"panelwatch/sources/wire"
 	"panelwatch/sources/wire/wiretest"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func newSource(url string) *Source {
-	address := must(ParseAddress(url))
-	settings := must(address.Settings())
+	address := expect.Must(ParseAddress(url))
+	settings := expect.Must(address.Settings())
 	settings.FullScaleVolts = wiretest.FullScaleVolts
 	settings.Assume(wiretest.Channels, wiretest.RateHz)
 	return &Source{Address: address, Settings: settings, retry: time.Millisecond}
-}
-
-func await(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for limit := time.Now().Add(time.Minute); !holds(); time.Sleep(time.Millisecond) {
-		if time.Now().After(limit) {
-			t.Fatalf("waited in vain for %s", what)
-		}
-	}
 }
 
 // start runs a source until the test ends, and returns once its port is open.
@@ -56,28 +41,21 @@ func start(t *testing.T, s *Source) *wiretest.Sink {
 			t.Errorf("the source ended with %v", err)
 		}
 	})
-	await(t, "the port to open", func() bool { return len(sink.Heard().Links) > 0 || len(done) > 0 })
+	expect.Eventually(t, "the port to open", func() bool { return len(sink.Heard().Links) > 0 || len(done) > 0 })
 	return sink
 }
 
 func send(s *Source, w io.Writer, volts []float32) {
-	if err := must(wire.NewTransmitter(s.Settings, w)).Send(wave.Block{Volts: volts}); err != nil {
+	if err := expect.Must(wire.NewTransmitter(s.Settings, w)).Send(wave.Block{Volts: volts}); err != nil {
 		panic(err)
 	}
 }
 
 func awaitVolts(t *testing.T, sink *wiretest.Sink, want []float32) {
 	t.Helper()
-	await(t, "the samples", func() bool { return len(sink.Heard().Volts()) >= len(want) })
+	expect.Eventually(t, "the samples", func() bool { return len(sink.Heard().Volts()) >= len(want) })
 	if !slices.Equal(sink.Heard().Volts(), want) {
 		t.Fatal("the samples changed on the way")
-	}
-}
-
-func wantError(t *testing.T, err error, want string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
-		t.Errorf("got %v, want one line with %q", err, want)
 	}
 }
 
@@ -91,11 +69,11 @@ func TestUDPCarriesEveryFormatAndOutlivesItsSender(t *testing.T) {
 			s := newSource("udp://" + wiretest.FreeUDP(t) + "?format=" + format)
 			sink, volts := start(t, s), wiretest.Signal(1000, 1)
 			for run := 1; run <= 2; run++ {
-				socket := must(s.Address.Dial(nil))
+				socket := expect.Must(s.Address.Dial(nil))
 				defer socket.Close()
 				send(s, socket, volts)
 				awaitVolts(t, sink, slices.Repeat(volts, run))
-				await(t, "NO DATA", func() bool { return sink.Heard().Link().State == wave.NoData })
+				expect.Eventually(t, "NO DATA", func() bool { return sink.Heard().Link().State == wave.NoData })
 			}
 		})
 	}
@@ -104,12 +82,12 @@ func TestUDPCarriesEveryFormatAndOutlivesItsSender(t *testing.T) {
 func TestFromKeepsOtherHostsOut(t *testing.T) {
 	place := wiretest.FreeUDP(t)
 	s := newSource("udp://" + place + "?format=pcm&from=127.0.0.2")
-	wanted, err := net.DialUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 2)}, must(net.ResolveUDPAddr("udp", place)))
+	wanted, err := net.DialUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 2)}, expect.Must(net.ResolveUDPAddr("udp", place)))
 	if err != nil {
 		t.Skip("this system has only one loopback address")
 	}
 	defer wanted.Close()
-	sink, unwanted := start(t, s), must(s.Address.Dial(nil))
+	sink, unwanted := start(t, s), expect.Must(s.Address.Dial(nil))
 	defer unwanted.Close()
 	send(s, unwanted, wiretest.Signal(500, 2))
 	send(s, wanted, wiretest.Signal(500, 1))
@@ -151,17 +129,17 @@ func TestWhatCannotWorkGetsOneLine(t *testing.T) {
 		"serial://COM3?rate=1;format=x": "cannot be read",
 	} {
 		_, err := ParseAddress(url)
-		wantError(t, err, want)
+		expect.Error(t, err, want)
 	}
 
 	s := newSource("udp://" + wiretest.FreeUDP(t) + "?format=rtp")
 	start(t, s)
-	wantError(t, s.Run(t.Context(), &wiretest.Sink{}), "is busy; stop the program")
+	expect.Error(t, s.Run(t.Context(), &wiretest.Sink{}), "is busy; stop the program")
 
 	for input, want := range map[string]string{"": "nothing has arrived", "hello\n": "is not format=framed"} {
 		s = newSource("-?format=framed")
 		s.stdin = strings.NewReader(input)
-		wantError(t, s.Run(t.Context(), &wiretest.Sink{}), want)
+		expect.Error(t, s.Run(t.Context(), &wiretest.Sink{}), want)
 	}
 }
 
@@ -170,7 +148,7 @@ func TestPortsAsPeopleWriteThem(t *testing.T) {
 		"serial:///dev/ttyACM0?Baud=9600": "/dev/ttyACM0", "serial://dev/ttyACM0": "/dev/ttyACM0",
 		"serial://COM3": "COM3", "serial:///com12": "com12", "UDP://@:5004/": ":5004", "rtp://[::1]:5004": "[::1]:5004",
 	} {
-		if got := must(ParseAddress(url)).place; got != want {
+		if got := expect.Must(ParseAddress(url)).place; got != want {
 			t.Errorf("%s is %q, want %q", url, got, want)
 		}
 	}
@@ -191,7 +169,7 @@ func FuzzAddress(f *testing.F) {
 }
 
 func TestAPortIsListedByItsLastingName(t *testing.T) {
-	folder := must(filepath.EvalSymlinks(t.TempDir()))
+	folder := expect.Must(filepath.EvalSymlinks(t.TempDir()))
 	port, link := filepath.Join(folder, "ttyACM0"), filepath.Join(folder, "by-id", "usb-DAQ")
 	if err := errors.Join(os.WriteFile(port, nil, 0o600), os.Mkdir(filepath.Dir(link), 0o700), os.Symlink(port, link)); err != nil {
 		t.Skip(err)
@@ -214,10 +192,12 @@ func TestInspectSaysWhatArrivesAndWhatIsWrong(t *testing.T) {
 			t.Parallel()
 			url := "udp://" + wiretest.FreeUDP(t)
 			s := newSource(url + "?format=" + c.sent)
-			socket, found := must(s.Address.Dial(nil)), make(chan *Findings, 1)
+			socket, found := expect.Must(s.Address.Dial(nil)), make(chan *Findings, 1)
 			defer socket.Close()
-			go func() { found <- must(Inspect(t.Context(), must(ParseAddress(url+c.asked)), 2*time.Second)) }()
-			out, volts := must(wire.NewTransmitter(s.Settings, socket)), wiretest.Signal(960, 1)
+			go func() {
+				found <- expect.Must(Inspect(t.Context(), expect.Must(ParseAddress(url+c.asked)), 2*time.Second))
+			}()
+			out, volts := expect.Must(wire.NewTransmitter(s.Settings, socket)), wiretest.Signal(960, 1)
 			for start := int64(0); len(found) == 0; start += 960 {
 				_ = out.Send(wave.Block{Start: start, Volts: volts})
 				time.Sleep(20 * time.Millisecond)

@@ -13,19 +13,13 @@ import (
 	"panelwatch/engine/dsp"
 	"panelwatch/engine/panel"
 	"panelwatch/engine/wave"
+	"panelwatch/internal/expect"
 )
 
 var (
 	quiet  = sync.OnceValue(func() *Plate { return New(Config{NoiseVolts: 1e-7}) })
 	middle = panel.Point{XMM: 140, YMM: 90}
 )
-
-func wantNear(t *testing.T, what string, got, want, tolerance float64) {
-	t.Helper()
-	if !(math.Abs(got/want-1) <= tolerance) {
-		t.Errorf("%s is %.4g, want %.4g within %g%%", what, got, want, 100*tolerance)
-	}
-}
 
 // after returns a sensor's volts between two times from contact.
 func after(c *wave.Capture, sensor int, fromS, toS float64) []float64 {
@@ -56,9 +50,9 @@ func TestFirstModeMatchesPlateTheory(t *testing.T) {
 	bending := youngPa * h * h * h / (12 * (1 - poisson*poisson))
 	hz := math.Pi / 2 * (1/0.09 + 1/0.04) * math.Sqrt(bending/(densityKGM3*h))
 	cold := ringingHz(quiet().Capture(Hit{At: middle}), 300, 500)
-	wantNear(t, "the first mode", cold, hz, 0.02)
+	expect.Near(t, "the first mode", cold, hz, 0.02)
 	warm := ringingHz(quiet().Capture(Hit{At: middle, WarmerC: 50}), 300, 500)
-	wantNear(t, "its fall over 50 °C", 1-warm/cold, softeningPerC*50/2, 0.2)
+	expect.Near(t, "its fall over 50 °C", 1-warm/cold, softeningPerC*50/2, 0.2)
 }
 
 // strip has a sensor 300 mm from a place along x, and another as far along y.
@@ -89,7 +83,7 @@ func TestWavesDisperseAndTakeTime(t *testing.T) {
 	if near := arrivalS(c, 2, 8000); near > high/2 {
 		t.Errorf("a third of the way takes %.0f µs of %.0f", 1e6*near, 1e6*high)
 	}
-	wantNear(t, "the arrival along y", arrivalS(c, 1, 8000), high, 0.03)
+	expect.Near(t, "the arrival along y", arrivalS(c, 1, 8000), high, 0.03)
 
 	p, hit = strip(3)
 	if c = p.Capture(hit); arrivalS(c, 0, 3000) > 0.9*arrivalS(c, 1, 3000) {
@@ -104,7 +98,7 @@ func TestRingingDiesAway(t *testing.T) {
 		dsp.HighPass(200, c.RateHz).Apply(x)
 		return floats.Norm(x[int(fromS*c.RateHz):][:int(0.01*c.RateHz)], 2)
 	}
-	wantNear(t, "the late decay rate", math.Log(level(0.02)/level(0.03))/0.01, decayHz(quiet().modes[0].omega), 0.15)
+	expect.Near(t, "the late decay rate", math.Log(level(0.02)/level(0.03))/0.01, decayHz(quiet().modes[0].omega), 0.15)
 }
 
 func TestForceFollowsMassHeightAndTip(t *testing.T) {
@@ -119,16 +113,16 @@ func TestForceFollowsMassHeightAndTip(t *testing.T) {
 		}
 	}
 	heavy, heavier := p.Force(Hit{At: middle, MassKG: 4, HeightMM: 10}), p.Force(Hit{At: middle, MassKG: 16, HeightMM: 2.5})
-	wantNear(t, "the contact of four times the mass", heavier.ContactMS(), 2*heavy.ContactMS(), 0.05)
-	wantNear(t, "its peak at the same energy", heavier.PeakN(), heavy.PeakN(), 0.1)
+	expect.Near(t, "the contact of four times the mass", heavier.ContactMS(), 2*heavy.ContactMS(), 0.05)
+	expect.Near(t, "its peak at the same energy", heavier.PeakN(), heavy.PeakN(), 0.1)
 
 	// A tip far softer than the plate gives Hertz's contact with a rigid wall.
 	const massKG, stiffness = 0.01, 1e5
 	speed := math.Sqrt(2 * gravity * 0.1)
 	dent := math.Pow(1.25*massKG*speed*speed/stiffness, 0.4)
 	soft := p.Force(Hit{At: middle, MassKG: massKG, Tip: stiffness})
-	wantNear(t, "a soft contact", soft.ContactMS(), 1000*2.943*dent/speed, 0.02)
-	wantNear(t, "its peak", soft.PeakN(), stiffness*math.Pow(dent, 1.5), 0.02)
+	expect.Near(t, "a soft contact", soft.ContactMS(), 1000*2.943*dent/speed, 0.02)
+	expect.Near(t, "its peak", soft.PeakN(), stiffness*math.Pow(dent, 1.5), 0.02)
 }
 
 func TestVoltsFollowTheNormalSpeed(t *testing.T) {
@@ -136,15 +130,15 @@ func TestVoltsFollowTheNormalSpeed(t *testing.T) {
 		h.At = middle
 		return floats.Norm(after(quiet().Capture(h), 1, 0, 0.02), 2)
 	}
-	wantNear(t, "four times the height", volts(Hit{HeightMM: 200}), 2*volts(Hit{HeightMM: 50}), 0.08)
-	wantNear(t, "twice the height at 45°", volts(Hit{HeightMM: 200, AngleDeg: 45}), volts(Hit{}), 1e-3)
+	expect.Near(t, "four times the height", volts(Hit{HeightMM: 200}), 2*volts(Hit{HeightMM: 50}), 0.08)
+	expect.Near(t, "twice the height at 45°", volts(Hit{HeightMM: 200, AngleDeg: 45}), volts(Hit{}), 1e-3)
 }
 
 func TestRatesAgree(t *testing.T) {
 	hit := Hit{At: middle, Tip: Soft}
 	want := peak(after(quiet().Capture(hit), 1, 0, 0.01))
 	for _, rateHz := range []float64{44.1e3, 2e6} {
-		wantNear(t, "the peak", peak(after(New(Config{RateHz: rateHz, NoiseVolts: 1e-7}).Capture(hit), 1, 0, 0.01)), want, 0.01)
+		expect.Near(t, "the peak", peak(after(New(Config{RateHz: rateHz, NoiseVolts: 1e-7}).Capture(hit), 1, 0, 0.01)), want, 0.01)
 	}
 }
 

@@ -118,21 +118,3 @@ func (l *Log) Store() {
 		l.t.Fatal(err)
 	}
 }
-
-// Await polls until a condition holds, and fails the test if it takes very long.
-func Await(t testing.TB, what string, holds func() bool) {
-	t.Helper()
-	for limit := time.Now().Add(time.Minute); !holds(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(limit) {
-			t.Fatalf("waited in vain for %s", what)
-		}
-	}
-}
-
-// Must returns a value, and panics on an error.
-func Must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"testing"
 
+	"panelwatch/internal/expect"
 	"panelwatch/sources/files"
 	"panelwatch/sources/pcm"
 )
@@ -76,15 +77,8 @@ var Formats = []Format{
 func Write[T string | []byte](tb testing.TB, name string, content T) string {
 	tb.Helper()
 	path := filepath.Join(tb.TempDir(), name)
-	must(tb, os.WriteFile(path, []byte(content), 0o644))
+	expect.NoError(tb, os.WriteFile(path, []byte(content), 0o644))
 	return path
-}
-
-func must(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
 }
 
 // Pack lays fields end to end. An int takes 32 bits, and a string only its bytes.
@@ -110,8 +104,8 @@ func wav(encoding pcm.Encoding) func(testing.TB, Take) []byte {
 	return func(tb testing.TB, t Take) []byte {
 		var out bytes.Buffer
 		w := files.NewWAVWriter(&out, t.Channels, t.RateHz, encoding, t.FullScaleVolts)
-		must(tb, w.Write(t.Volts()))
-		must(tb, w.Close())
+		expect.NoError(tb, w.Write(t.Volts()))
+		expect.NoError(tb, w.Close())
 		return out.Bytes()
 	}
 }
@@ -164,8 +158,8 @@ func mat7(tb testing.TB, t Take) []byte {
 		var packed bytes.Buffer
 		w, _ := zlib.NewWriterLevel(&packed, zlib.BestSpeed)
 		_, err := w.Write(element(14, little(element(6, little(class, 0)), element(5, little(rows, columns)), element(1, []byte(name)), element(kind, little(values)))))
-		must(tb, err)
-		must(tb, w.Close())
+		expect.NoError(tb, err)
+		expect.NoError(tb, w.Close())
 		return little(15, packed.Len(), packed.Bytes())
 	}
 	return little(fmt.Sprintf("%-124s\x00\x01IM", "MATLAB 5.0 MAT-file"), variable("fs", 6, 9, 1, 1, t.RateHz), variable("data", 7, 7, t.Channels, t.Frames(), t.Volts()))
@@ -186,12 +180,12 @@ func npz(tb testing.TB, t Take) []byte {
 	archive := zip.NewWriter(&out)
 	add := func(name string, method uint16, content []byte) {
 		w, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: method})
-		must(tb, err)
+		expect.NoError(tb, err)
 		_, err = io.Copy(w, bytes.NewReader(content))
-		must(tb, err)
+		expect.NoError(tb, err)
 	}
 	add("sample_rate.npy", zip.Deflate, NPY("<f8", t.RateHz))
 	add("volts.npy", zip.Store, NPY("<f4", t.Volts(), t.Frames(), t.Channels))
-	must(tb, archive.Close())
+	expect.NoError(tb, archive.Close())
 	return out.Bytes()
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/mewkiz/flac"
 	"github.com/mewkiz/flac/frame"
 	"github.com/mewkiz/flac/meta"
+
+	"panelwatch/internal/expect"
 )
 
 const ticksPerS = 10_000_000
@@ -39,11 +41,11 @@ func pages(t Take) (records []Record) {
 func TRADB(tb testing.TB, rateHz, voltsPerCount float64, compressed bool, records ...Record) []byte {
 	path := filepath.Join(tb.TempDir(), "made.tradb")
 	db, err := sql.Open("sqlite", path)
-	must(tb, err)
+	expect.NoError(tb, err)
 	db.SetMaxOpenConns(1)
 	exec := func(query string, args ...any) {
 		_, err := db.Exec(query, args...)
-		must(tb, err)
+		expect.NoError(tb, err)
 	}
 	exec(`PRAGMA synchronous = OFF; BEGIN; CREATE TABLE tr_globalinfo (Key, Value); CREATE TABLE tr_params (ID INTEGER PRIMARY KEY, Chan INT, TR_mV REAL);
 		CREATE TABLE tr_data (SetID INTEGER PRIMARY KEY, Time INT, ParamID INT, Chan INT, Pretrigger INT, SampleRate INT, Samples INT, DataFormat INT, Data BLOB)`)
@@ -60,24 +62,24 @@ func TRADB(tb testing.TB, rateHz, voltsPerCount float64, compressed bool, record
 		exec(`INSERT INTO tr_data VALUES (NULL, ?1, ?2, ?2, ?3, ?4, ?5, ?6, ?7)`, int64(r.TriggerS*ticksPerS+0.5), r.Channel, r.Pretrigger, rateHz, len(r.Counts), format, data)
 	}
 	exec(`COMMIT`)
-	must(tb, db.Close())
+	expect.NoError(tb, db.Close())
 	content, err := os.ReadFile(path)
-	must(tb, err)
+	expect.NoError(tb, err)
 	return content
 }
 
 func encodeFLAC(tb testing.TB, counts []int16) []byte {
 	var out bytes.Buffer
 	encoder, err := flac.NewEncoder(&out, &meta.StreamInfo{BlockSizeMin: 16, BlockSizeMax: 4096, SampleRate: 48000, NChannels: 1, BitsPerSample: 16})
-	must(tb, err)
+	expect.NoError(tb, err)
 	samples := make([]int32, len(counts))
 	for i, count := range counts {
 		samples[i] = int32(count)
 	}
-	must(tb, encoder.WriteFrame(&frame.Frame{
+	expect.NoError(tb, encoder.WriteFrame(&frame.Frame{
 		Header:    frame.Header{BlockSize: uint16(len(counts)), SampleRate: 48000, Channels: frame.ChannelsMono, BitsPerSample: 16},
 		Subframes: []*frame.Subframe{{SubHeader: frame.SubHeader{Pred: frame.PredVerbatim}, Samples: samples, NSamples: len(samples)}},
 	}))
-	must(tb, encoder.Close())
+	expect.NoError(tb, encoder.Close())
 	return out.Bytes()
 }
