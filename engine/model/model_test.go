@@ -17,8 +17,10 @@ import (
 	"panelwatch/engine/detect"
 	"panelwatch/engine/gp"
 	"panelwatch/engine/impact"
+	"panelwatch/engine/locate"
 	"panelwatch/engine/model"
 	"panelwatch/engine/panel"
+	"panelwatch/internal/expect"
 	"panelwatch/sources/plate"
 )
 
@@ -76,6 +78,21 @@ func TestSavedModelGivesTheSameImpact(t *testing.T) {
 		})
 	}
 	group.Wait()
+}
+
+// Users keep their models, so this file is never made anew.
+func TestVersion1StillLocatesAndClasses(t *testing.T) {
+	m, err := model.Load("../../testdata/v1.model")
+	if err != nil {
+		t.Fatal(err)
+	}
+	drop := dangerAt(120, 90)
+	hit := m.Analyze(rig.Capture(drop))
+	if hit.Method != locate.ByMatch || hit.Position.DistanceMM(drop.At) > 3 || hit.BIMA.DistanceMM(drop.At) > 20 ||
+		hit.Class != impact.Danger || hit.Classifier.Class != impact.Danger {
+		t.Errorf("%+v", hit)
+	}
+	expect.Near(t, "the energy", hit.Energy.NormalJ, drop.Label().NormalJ(), 0.2)
 }
 
 func TestModelOutlivesANewKernel(t *testing.T) {
