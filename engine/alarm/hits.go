@@ -109,14 +109,14 @@ func (l *List) groupFor(hit *impact.Impact) *Alarm {
 }
 
 func (l *List) awaitInspection(hit *impact.Impact) {
-	i, _ := slices.BinarySearchFunc(l.ToInspect, hit, WorstFirst)
+	i, _ := slices.BinarySearchFunc(l.ToInspect, hit, worstFirst)
 	l.ToInspect = slices.Insert(l.ToInspect, i, hit)
 	l.ToInspect = l.ToInspect[:min(len(l.ToInspect), MaxToInspect)]
 	l.ToInspectCount++
 }
 
-// WorstFirst orders impacts by class, and the newest first within a class.
-func WorstFirst(a, b *impact.Impact) int {
+// worstFirst orders impacts by class, and the newest first within a class.
+func worstFirst(a, b *impact.Impact) int {
 	return cmp.Or(cmp.Compare(b.Class.Severity(), a.Class.Severity()), cmp.Compare(b.ID, a.ID))
 }
 

@@ -31,6 +31,7 @@ type batch struct {
 }
 
 // read is one datagram or run of bytes or, with an error, the end of a connection.
+// The zero read is the start of one.
 type read struct {
 	size int
 	from netip.AddrPort

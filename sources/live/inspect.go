@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"math"
 	"net/netip"
@@ -21,6 +20,10 @@ const (
 	// A format is guessed from the first moments, or from so many bytes if they come sooner.
 	sampleFor   = 700 * time.Millisecond
 	sampleBytes = 256 << 10
+
+	// More than these would not be read.
+	maxNotes   = 20
+	maxSenders = 8
 )
 
 // Findings is what arrived on a link. Values are as the device sent them, with integers as fractions of full scale.
@@ -87,7 +90,7 @@ type inspector struct {
 }
 
 func (in *inspector) note(text string) {
-	if text != "" && !slices.Contains(in.Notes, text) && len(in.Notes) < 20 {
+	if text != "" && !slices.Contains(in.Notes, text) && len(in.Notes) < maxNotes {
 		in.Notes = append(in.Notes, text)
 	}
 }
@@ -102,7 +105,7 @@ func (in *inspector) Receive(data []byte, from netip.AddrPort) {
 	if in.Bytes == 0 {
 		in.first = time.Now()
 	}
-	if in.Bytes += int64(len(data)); from.IsValid() && !slices.Contains(in.from, from) && len(in.from) < 8 {
+	if in.Bytes += int64(len(data)); from.IsValid() && !slices.Contains(in.from, from) && len(in.from) < maxSenders {
 		in.from = append(in.from, from)
 	}
 	switch {
@@ -210,43 +213,5 @@ func (in *inspector) finish() {
 		in.MeasuredRateHz = new(float64(in.late.clock-in.early.clock) / seconds)
 	}
 	in.judge()
-}
-
-// judge says what seems wrong, and which URL would suit.
-func (in *inspector) judge() {
-	if in.guess == nil && in.Findings.Samples == 0 && in.link.State != wave.Flowing {
-		head := bytes.Join(in.sample[:min(len(in.sample), 48)], nil)
-		in.note(fmt.Sprintf("the bytes are in no known format; check any baud rate. They begin %q", head[:min(len(head), 48)]))
-	}
-	if in.Findings.Samples == 0 && in.link.State == wave.Flowing {
-		in.note("only heartbeats came: the device is waiting for a hit, so tap the panel to see a burst")
-	}
-	wrongRate := in.RateHz != nil && in.MeasuredRateHz != nil && math.Abs(*in.MeasuredRateHz / *in.RateHz - 1) > wire.RateTolerance
-	if wrongRate {
-		in.note(fmt.Sprintf("samples arrive at about %.0f S/s, not %.0f; check rate=, channels= and sample=, and that the link is fast enough", *in.MeasuredRateHz, *in.RateHz))
-	}
-	for c := range in.Min {
-		if in.Min[c] == in.Max[c] {
-			in.note(fmt.Sprintf("channel %d never changes; check its sensor and lead", c+1))
-		}
-	}
-	given := in.address.Options
-	if in.guess["scale"] != "" && given["sample"] == "" && given["scale"] == "" {
-		in.note("the values are whole numbers: replace scale=1 with the converter, such as sample=u10 or sample=s16")
-	}
-	needsRate := in.guess["format"] != "framed" && given["rate"] == ""
-	if in.guess == nil || given["format"] != "" && len(in.Notes) == 0 && !needsRate {
-		return
-	}
-	options := maps.Clone(in.guess)
-	if options["format"] == "text" && given["sample"]+given["scale"] != "" {
-		options["sample"], options["scale"] = given["sample"], given["scale"]
-	}
-	if options["format"] != "framed" {
-		if options["rate"] = given["rate"]; needsRate {
-			options["rate"] = "RATE"
-			in.note("put the rate that the device is set to in place of RATE: a measured one is too rough to locate hits by")
-		}
-	}
-	in.Suggested = in.address.with(options)
+	in.suggest()
 }

@@ -104,7 +104,8 @@ func (s *Source) connect(again bool) (connection, error) {
 // read fills the inbox, and opens the link afresh whenever it fails.
 func (s *Source) read(ctx context.Context, link connection, in *inbox) {
 	put := func(data []byte, from netip.AddrPort) { in.put(data, from, nil) }
-	for err := error(nil); ; link, err = s.connect(true) {
+	var err error
+	for ; ; link, err = s.connect(true) {
 		if err == nil {
 			put(nil, netip.AddrPort{}) // whatever is wrong from here on, it is not the cable
 			err = link.pump(ctx, put)

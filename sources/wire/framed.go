@@ -12,7 +12,7 @@ import (
 
 // framedFormat is panelwatch's own. docs/streams.md sets it out byte by byte.
 var framedFormat = format{
-	name: "framed", sample: "s16le", describes: true, counted: true,
+	name: "framed", sample: "s16le", describes: true, counted: true, bursts: true,
 	newDecoder: func(out *stream) decoder {
 		d := &framedDecoder{}
 		d.order = order{out: out, deliver: d.deliver}

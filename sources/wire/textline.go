@@ -43,15 +43,24 @@ func (l *textLine) parse(text []byte) {
 		for ; end < len(text) && text[end] != separator && text[end] != ';' && text[end] != ' ' && text[end] != '\t'; end++ {
 			whole = whole && (text[end]-'0' <= 9 || text[end] == '-')
 		}
-		if value, ok := number(text[:end]); !ok {
-			l.words = append(l.words, text[:end])
-		} else if l.values, l.whole = append(l.values, value), l.whole && whole; name != nil {
-			l.names = append(l.names, name)
-		}
+		l.add(name, text[:end], whole)
 		name, text = nil, text[end:]
 	}
 	if name != nil {
 		l.words = append(l.words, name)
+	}
+}
+
+// add takes in one field, whose name may be nil.
+func (l *textLine) add(name, field []byte, whole bool) {
+	value, ok := number(field)
+	if !ok {
+		l.words = append(l.words, field)
+		return
+	}
+	l.values, l.whole = append(l.values, value), l.whole && whole
+	if name != nil {
+		l.names = append(l.names, name)
 	}
 }
 

@@ -19,6 +19,8 @@ type format struct {
 	describes bool
 	// counted is set if the stream carries its own sample clock.
 	counted bool
+	// bursts is set if a device may send only its hits, at whatever pace the link allows.
+	bursts bool
 	// identify checks a datagram and names its sender; nil takes any datagram.
 	identify   func(datagram []byte) (id uint32, ok bool)
 	newDecoder func(*stream) decoder
