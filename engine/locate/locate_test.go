@@ -209,6 +209,20 @@ func TestOddCapturesNeverPanic(t *testing.T) {
 	}
 }
 
+// BIMA's hyperparameters can learn four places by heart, and mirror images give each other away.
+func TestFourPlacesClaimNoMoreThanTheyGive(t *testing.T) {
+	for _, sensors := range []int{3, 6} {
+		r := &rig{Plate: plate.New(plate.Config{Panel: panel.Layout(300, 200, sensors), RateHz: 48e3})}
+		l, report, err := locate.Train(t.Context(), r.Panel, r.References(plate.Campaign(plate.Grid(r.Panel, 2, 2), 1, plate.Graded()...)), nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if s := r.score(t, l, plate.Hit{}); s.meanMM > 15 || s.inside < 0.69 || s.meanMM > 2*report.MeanErrorMM {
+			t.Errorf("%d sensors: %+v, and training expected %.1f mm", sensors, s, report.MeanErrorMM)
+		}
+	}
+}
+
 func TestMislabelledReferenceIsNamed(t *testing.T) {
 	r := usual()
 	references := slices.Clone(r.references)
@@ -301,8 +315,13 @@ func TestUnusableCampaignsAreRefused(t *testing.T) {
 			r.ArrivalUS[j] *= -1
 		}
 	}
+	unheard := table(p, plate.Grid(p, 3, 3))
+	for _, r := range unheard {
+		copy(r.ArrivalUS, slices.Repeat([]float64{math.NaN()}, 4))
+	}
 	for want, references := range map[string][]impact.Reference{
-		"at 0 places":    nil,
+		"at 0 places": nil,
+		"9 of the 9 references reach fewer than three sensors": unheard,
 		"at 3 places":    table(p, plate.Anywhere(p, 3, 1)),
 		"1000 allowed":   table(p, plate.Anywhere(p, 1100, 1)),
 		"along one line": table(p, plate.Grid(p, 7, 5)[:7]),

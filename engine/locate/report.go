@@ -99,6 +99,10 @@ func (t *training) claimedMM() float64 {
 			radiiMM = append(radiiMM, math.Sqrt(answer.Cov.XX+answer.Cov.YY))
 		}
 	}
+	if t.isSparse() {
+		const share = 0.02 // of the diagonal: about what four to six places give on simulated panels
+		return max(dsp.Median(radiiMM), share*t.Panel.DiagonalMM())
+	}
 	return dsp.Median(radiiMM)
 }
 

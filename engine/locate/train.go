@@ -61,7 +61,7 @@ func Train(ctx context.Context, p *panel.Panel, references []impact.Reference, p
 		}
 	}
 	t.Trust = t.learnTrust()
-	t.Trust.PaperBest = t.Paper != nil && t.errorMM(opinions.byPaper) < t.errorMM(t.answer)
+	t.Trust.PaperBest = t.Paper != nil && !t.isSparse() && t.errorMM(opinions.byPaper) < t.errorMM(t.answer)
 	t.describe(report)
 	return t.Locator, report, nil
 }
@@ -96,6 +96,9 @@ func (t *training) hearAll(references []impact.Reference, report *Report) error 
 		} else {
 			report.Unused = append(report.Unused, Unused{i, "fewer than three sensors have an arrival"})
 		}
+	}
+	if len(t.examples) < minPlaces && len(references) >= minPlaces {
+		return fmt.Errorf("%d of the %d references reach fewer than three sensors; check the sensors and their leads, or tap harder", len(report.Unused), len(references))
 	}
 	return nil
 }

@@ -73,6 +73,9 @@ func (t *training) learnTrust() (trust Trust) {
 		return Scale{few * s.Times, s.PlusMM2}
 	}
 	trust.Paper = scaleFor(opinions.byPaper)
+	if t.isSparse() { // BIMA knows no geometry, so between so few places it may be off by half their spacing
+		trust.Paper.PlusMM2 = max(trust.Paper.PlusMM2, t.Panel.WidthMM*t.Panel.HeightMM/float64(len(t.Places))/4)
+	}
 	trust.Map = scaleFor(opinions.byMap)
 	trust.Match = scaleFor(opinions.byMatch)
 	trust.Fused = scaleFor(func(o opinions) *gauss.Normal {

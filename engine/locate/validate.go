@@ -55,6 +55,13 @@ func (t *training) makeFolds() []fold {
 	return folds
 }
 
+// isSparse reports whether the places are too few for leaving one out to prove
+// much: the hyperparameters, which were fitted to them all, remember it.
+func (t *training) isSparse() bool {
+	const leastProving = 8
+	return len(t.Places) < leastProving
+}
+
 // retry returns the training with one more stage's opinions of the sampled
 // examples. For each fold, prepare returns what adds an opinion to an example's trial.
 func (t *training) retry(prepare func(fold) func(example int, trial *trial)) *training {
