@@ -78,10 +78,12 @@ func findLayout(h *head) (*layout, error) {
 	names, units := h.headings(first, places)
 	l := &layout{firstLine: h.lines[first], lastCell: places[len(places)-1], titles: map[string]bool{}}
 	data := h.rows[first:]
-	for i, row := range h.rows[:first] {
+	for _, row := range h.rows[:first] {
 		l.titles[titleKey(row)] = true
-		if texts := strings.Count(h.shapes[i], "t"); i == first-1 && names == nil && h.separator == ',' && texts == len(row) && texts > 2 && len(shape) >= 2*texts-1 {
-			return nil, fmt.Errorf("line %d has %d cells under %d headings, as when commas both separate and mark decimals; save it with semicolons or decimal points", h.lines[first], len(shape), texts)
+	}
+	if names == nil {
+		if err := h.checkCommas(first, shape); err != nil {
+			return nil, err
 		}
 	}
 	if l.transposed = names == nil && units == nil && (len(places) > maxColumns || h.whole && len(places) > len(data)); l.transposed {
@@ -90,21 +92,17 @@ func findLayout(h *head) (*layout, error) {
 		return l, nil
 	}
 
-	for i, row := range data {
-		if h.shapes[first+i] == shape {
-			l.width = max(l.width, len(row), len(names))
-		}
-	}
-	if l.width > maxColumns {
+	if l.width = max(len(shape), len(names)); l.width > maxColumns {
 		return nil, checkChannels(l.width)
 	}
 	for place := range l.width {
+		name := cellAt(names, place)
 		// A headed column may be blank at first, unless settings stand in it.
-		isBlank := cellAt(names, place) != "" && !slices.ContainsFunc(h.shapes[first:], func(s string) bool { return place < len(s) && s[place] == 't' })
-		if !isBlank && !slices.Contains(places, place) || strings.Contains(table.Key(cellAt(names, place)), "peakdetect") {
+		holdsValues := slices.Contains(places, place) || name != "" && !h.hasText(first, place)
+		if !holdsValues || strings.Contains(table.Key(name), "peakdetect") {
 			continue
 		}
-		c, err := describeColumn(place, cellAt(names, place), cellAt(units, place), data, h.separator)
+		c, err := describeColumn(place, name, cellAt(units, place), data, h.separator)
 		if err != nil {
 			return nil, fmt.Errorf("from line %d: %w", l.firstLine, err)
 		}
@@ -116,11 +114,24 @@ func findLayout(h *head) (*layout, error) {
 			l.stated.considerText(name, cellAt(units, place), "")
 		}
 	}
-	l.exponent = exponentLength(cellAt(data[0], l.lastCell))
-	if slices.ContainsFunc(data[:len(data)-1], func(row []string) bool { return exponentLength(cellAt(row, l.lastCell)) != l.exponent }) {
-		l.exponent = 0
-	}
+	l.exponent = steadyExponent(data, l.lastCell)
 	return l, nil
+}
+
+// checkCommas refuses rows of about twice as many cells as the line of words above them.
+func (h *head) checkCommas(first int, shape string) error {
+	if first == 0 || h.separator != ',' {
+		return nil
+	}
+	if texts := strings.Count(h.shapes[first-1], "t"); texts == len(h.rows[first-1]) && texts > 2 && len(shape) >= 2*texts-1 {
+		return fmt.Errorf("line %d has %d cells under %d headings, as when commas both separate and mark decimals; save it with semicolons or decimal points", h.lines[first], len(shape), texts)
+	}
+	return nil
+}
+
+// hasText reports whether a column has any, from a row on.
+func (h *head) hasText(from, place int) bool {
+	return slices.ContainsFunc(h.shapes[from:], func(shape string) bool { return place < len(shape) && shape[place] == 't' })
 }
 
 // commonestShape favours rows with no text, since a short table may have more settings than samples.
@@ -205,6 +216,15 @@ func isNumbering(row []string, places []int) bool {
 // isCutShort reports whether a last row, with no line ending, has lost part of itself.
 func (l *layout) isCutShort(cells [][]byte) bool {
 	return len(cells) <= l.lastCell || l.exponent > 0 && exponentLength(string(cells[l.lastCell])) < l.exponent
+}
+
+// steadyExponent returns how long a column's exponent always is, or 0. The last row, which may be cut short, does not count.
+func steadyExponent(rows [][]string, place int) int {
+	length := exponentLength(cellAt(rows[0], place))
+	if slices.ContainsFunc(rows[:len(rows)-1], func(row []string) bool { return exponentLength(cellAt(row, place)) != length }) {
+		return 0
+	}
+	return length
 }
 
 func exponentLength(number string) int {
