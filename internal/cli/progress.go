@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/term"
+	"github.com/charmbracelet/x/term"
 )
 
 // progress shows long work on standard error: a bar that is redrawn on a
@@ -27,7 +27,7 @@ func (p *progress) show(stage string, done, total int) {
 	p.stage = stage
 	switch {
 	case !began && time.Since(p.drawn) < interval:
-	case term.IsTerminal(int(os.Stderr.Fd())):
+	case term.IsTerminal(os.Stderr.Fd()):
 		share := min(float64(done)/float64(max(total, 1)), 1)
 		fmt.Fprintf(os.Stderr, "\r\x1b[K[%-*s] %3.0f%% %s", width, strings.Repeat("#", int(share*width)), 100*share, stage)
 		p.drawn = time.Now()
