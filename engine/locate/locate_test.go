@@ -167,6 +167,22 @@ func TestSwappedLeadsAreNamedAndUndone(t *testing.T) {
 	}
 }
 
+func TestFaultsAreFoundAmongManySensors(t *testing.T) {
+	t.Parallel()
+	r := newRig(plate.Config{Panel: panel.Layout(400, 300, 24), RateHz: 96e3}, 4, 3)
+	hit := plate.Hit{At: panel.Point{XMM: 150, YMM: 120}}
+	c := r.Capture(hit)
+	c.Volts = arrival.Exchange(c.Volts, 1, 12)
+	if fix := r.locator.Locate(c); !slices.Equal(fix.Swapped, []int{1, 12}) {
+		t.Errorf("swapped %v", fix.Swapped)
+	}
+	c = r.Capture(hit)
+	copy(c.Volts[5][15:], slices.Clone(c.Volts[5]))
+	if fix := r.locator.Locate(c); fix.LeftOut[5] != impact.BadPick {
+		t.Errorf("left out %q", fix.LeftOut)
+	}
+}
+
 func TestOutsideTheGrid(t *testing.T) {
 	r := usual()
 	beyond := plate.Hit{At: panel.Point{XMM: r.references[0].At.XMM - 25, YMM: 100}}

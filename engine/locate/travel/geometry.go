@@ -37,8 +37,8 @@ func LocateByGeometry(p *panel.Panel, picks Picks, bandHz float64) *Answer {
 			return nil
 		}
 		answers, parts = append(answers, a), append(parts, a.Normal)
-		// Misfit is a mean over the pickers, which together are worth about two.
-		logWeights = append(logWeights, math.Log(layup.odds)-2*a.Misfit*float64(len(p.Sensors)))
+		// The cost is a mean over the pickers, which together are worth about two.
+		logWeights = append(logWeights, math.Log(layup.odds)-2*a.cost)
 	}
 	best := answers[floats.MaxIdx(logWeights)]
 	best.Normal = gauss.Mix(gauss.Weights(logWeights), parts)

@@ -81,6 +81,14 @@ func (e *evidence) regress(expected []float64, skipped int) line {
 	return l
 }
 
+// misfitOf turns the cost of some arrivals into the cost for each that six of
+// them would have with errors of the same size.
+func misfitOf(cost, arrivals float64) float64 {
+	const unknowns, usual = 3, 6
+	squares := math.Expm1(2*cost/(freedom+arrivals-1)) * (usual - unknowns) / (max(arrivals, usual) - unknowns)
+	return (freedom + usual - 1) * math.Log1p(squares) / (2 * usual)
+}
+
 // power is twice the exponent of the t distribution.
 func (e *evidence) power(l line) float64 {
 	if l.skipped >= 0 {

@@ -14,19 +14,19 @@ import (
 // Answer is where the arrivals put a hit. Its covariance is yet to be calibrated.
 type Answer struct {
 	gauss.Normal
-	Misfit  float64 // the cost for each arrival; about 0.5 for a hit like the references
+	Misfit  float64 // about 0.5 for a hit like the references, whatever the number of sensors
 	Sound   bool    // the arrivals are enough to check one another, and agree
 	BadPick int     // the sensor that most pickers left out, or -1
 
-	arrivals float64 // the mean number for a picker
+	cost float64
 }
 
 // unlikeSpread widens SpeedSpread for a hit unlike the references, whose picks lag more with distance.
 const unlikeSpread = 0.2
 
 const (
-	goodMisfit = 0.5 // about the most that a hit like the references has
-	poorMisfit = 1   // beyond this, the arrivals contradict one another
+	goodMisfit = 0.75 // about the most that a hit like the references has
+	poorMisfit = 1    // beyond this, the arrivals contradict one another
 )
 
 // search is one hit's evidence against a map.
@@ -94,10 +94,10 @@ func (s *search) settle(dips []dip) *Answer {
 		}
 	}
 	best := floats.MaxIdx(logWeights)
-	a := &Answer{Normal: gauss.Normal{Mean: modes[best].Mean}, Misfit: s.misfit(s.expected(panel.PointAt(modes[best].Mean))) / s.arrivals}
+	a := &Answer{Normal: gauss.Normal{Mean: modes[best].Mean}, cost: s.meanCost(s.expected(panel.PointAt(modes[best].Mean)))}
 	// Where another place explains the arrivals too, the ellipse reaches towards it.
 	a.Cov = gauss.SpreadAbout(a.Mean, gauss.Weights(logWeights), modes)
-	a.arrivals = s.arrivals
+	a.Misfit = misfitOf(a.cost, s.arrivals)
 	a.Sound = s.arrivals >= leastToSpare && a.Misfit < poorMisfit
 	a.BadPick = s.badPick(panel.PointAt(a.Mean))
 	return a
@@ -126,11 +126,11 @@ func (m *Map) plate() gauss.Normal {
 }
 
 func (s *search) cost(at panel.Point, expected []float64) float64 {
-	return s.misfit(expected) + s.plate().Mahalanobis2(at.XY())/2
+	return s.meanCost(expected) + s.plate().Mahalanobis2(at.XY())/2
 }
 
-// misfit is the mean cost over the pickers, not the sum, since they all read the same signal.
-func (s *search) misfit(expected []float64) (sum float64) {
+// meanCost is the mean over the pickers, not the sum, since they all read the same signal.
+func (s *search) meanCost(expected []float64) (sum float64) {
 	for _, e := range s.evidence {
 		sum += e.fit(expected).cost
 	}
@@ -190,7 +190,7 @@ func (s *search) badPick(at panel.Point) int {
 	expected, votes := s.expected(at), make([]int, len(s.Data.Sensors))
 	for _, e := range s.evidence {
 		// Only if the rest agree: a hit that no picker suits says nothing against a sensor.
-		if l := e.fit(expected); l.skipped >= 0 && l.cost-blunder < goodMisfit*float64(e.count) {
+		if l := e.fit(expected); l.skipped >= 0 && misfitOf(l.cost-blunder, float64(e.count-1)) < goodMisfit {
 			j := l.skipped
 			if votes[j]++; 2*votes[j] > len(s.evidence) {
 				return j

@@ -28,7 +28,7 @@ type Swap struct {
 
 // Explains reports whether, by the arrivals alone, the swap turns a poor answer into a good one.
 func (s Swap) Explains(poor *Answer) bool {
-	return s.Misfit < goodMisfit && s.Misfit < poor.Misfit-decisive/s.arrivals
+	return s.Misfit < goodMisfit && s.cost < poor.cost-decisive
 }
 
 // decisive is a fall in cost, which is the log of the odds.
