@@ -32,6 +32,7 @@ type Calibration struct {
 	Places          []panel.Point // where the references were struck
 	ExpectedErrorMM float64       // 0 if not known
 	Energy          bool          // hits can be classed
+	Joules          bool          // hits have an energy, even with no limits to class it by
 	Limits          panel.Limits
 }
 

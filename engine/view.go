@@ -39,7 +39,10 @@ func newView(m *model.Model, lastID int64) *view {
 
 // CalibrationOf says what a model can do.
 func CalibrationOf(m *model.Model) Calibration {
-	return Calibration{Model: m.ID, Places: m.Places(), ExpectedErrorMM: m.ExpectedErrorMM, Energy: m.Energy.Classes(), Limits: m.Energy.Limits()}
+	return Calibration{
+		Model: m.ID, Places: m.Places(), ExpectedErrorMM: m.ExpectedErrorMM,
+		Energy: m.Energy.Classes(), Joules: m.Energy != nil && m.Energy.Joules, Limits: m.Energy.Limits(),
+	}
 }
 
 func (v *view) snapshot() *Snapshot {

@@ -125,9 +125,17 @@ func (v *view) shortcomings() []string {
 		missing = append(missing, string(impact.Uncalibrated))
 	}
 	if !v.Calibration.Energy {
-		missing = append(missing, string(impact.EnergyUncalibrated))
+		missing = append(missing, v.whyUnclassed())
 	}
 	return missing
+}
+
+// whyUnclassed says what a model that cannot class hits lacks.
+func (v *view) whyUnclassed() string {
+	if v.Calibration.Joules {
+		return "no limits set"
+	}
+	return string(impact.EnergyUncalibrated)
 }
 
 func alarmLook(a alarm.Alarm) look {

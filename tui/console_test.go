@@ -32,6 +32,12 @@ func TestDangerOutlastsLightTapsAndAcknowledgingIsNotInspecting(t *testing.T) {
 	wantText(t, b.keys("no damage", "enter").banner(), "SAFE")
 }
 
+func TestAModelWithJoulesLacksOnlyLimits(t *testing.T) {
+	f := newFeed(6)
+	f.change(func(s *engine.Snapshot) { s.Calibration.Energy, s.Calibration.Joules = false, true })
+	wantText(t, newBench(t, f, 80, 24).banner(), "no limits set")
+}
+
 func TestNeverSafeWhenBlindOrUnsure(t *testing.T) {
 	link := func(l wave.Link) func(*madeUpFeed) {
 		return func(f *madeUpFeed) { f.change(func(s *engine.Snapshot) { s.Link = l }) }

@@ -34,8 +34,11 @@ func drawWeights(a grid.Area, v *view) {
 func drawNetwork(a grid.Area, v *view) {
 	if v.hit == nil || v.hit.Classifier == nil {
 		inside := pane(a, "Energy class", "")
-		if !v.Calibration.Energy && v.Format.Channels > 0 {
-			placeholder(inside, string(impact.EnergyUncalibrated))
+		switch {
+		case !v.Calibration.Energy && v.Format.Channels > 0:
+			placeholder(inside, v.whyUnclassed())
+		case v.hit != nil:
+			placeholder(inside, "from the energy alone")
 		}
 		return
 	}

@@ -42,6 +42,8 @@ func Objection(m *model.Model, step Step, hit *impact.Impact, c *wave.Capture) s
 		return "noise drowned it on " + noisy + "; check the lead, shield and ground"
 	case clipped != "":
 		return "it clipped on " + clipped + "; " + softer + ", or lower the gain and start afresh"
+	case hit.Has(impact.Rotated):
+		return "the channels seem rotated; " + hit.Reason
 	case len(hit.Swapped) == 2:
 		return fmt.Sprintf("the leads of %s and %s seem swapped; check them against panel.toml", hit.Swapped[0], hit.Swapped[1])
 	case hit.Position != nil && isElsewhere(m, *hit.Position, step.At):

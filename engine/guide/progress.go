@@ -31,7 +31,7 @@ type Outcome string
 const (
 	Accepted Outcome = "accepted"
 	Rejected Outcome = "rejected"
-	Failed   Outcome = "failed" // to save or to fit
+	Failed   Outcome = "failed" // to hear, to save or to fit
 	Remark   Outcome = ""
 )
 

@@ -197,6 +197,18 @@ func TestAHitBetweenTwoSwappedSensorsDoesNotClearThem(t *testing.T) {
 	wantFaults(t, m, "S1 swapped, S3 swapped")
 }
 
+func TestRotatedChannelsAreAFaultUntilHitsFitAgain(t *testing.T) {
+	m := health.NewMonitor(rig.Panel, calibrated())
+	for _, hit := range anywhere(2) {
+		strike(m, hit, 1, func(hit *impact.Impact) { hit.Position, hit.Flags = nil, []impact.Flag{impact.Rotated} })
+	}
+	wantFaults(t, m, "S1 swapped")
+	for range 4 {
+		strike(m, plate.Hit{At: panel.Point{XMM: 190, YMM: 70}}, 1, nil)
+	}
+	wantFaults(t, m, "")
+}
+
 func TestHitsOfAnyKindLeaveSoundSensorsSound(t *testing.T) {
 	hits := anywhere(5, plate.Hit{Tip: plate.Soft}, plate.Hit{MassKG: 3}, plate.Hit{MassKG: 0.005, HeightMM: 2}, plate.Hit{WarmerC: 50})
 	for _, baseline := range []health.Baseline{{}, calibrated()} {

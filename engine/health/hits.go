@@ -72,6 +72,12 @@ func (c *channel) judgeResponse(logShare, scatter float64) {
 
 func (m *Monitor) judgeSwap(j int, hit *impact.Impact) {
 	c := &m.channels[j]
+	// Not every hit reveals a rotation, so the first sensor holds the fault for all of them.
+	if j == 0 && hit.Has(impact.Rotated) {
+		c.partner = 1
+		c.swapped.raise(proven/2, Swapped, "hits fit only with every channel moved along; restart the device, or check the order of the leads")
+		return
+	}
 	if i := slices.Index(hit.Swapped, c.Name); i >= 0 && len(hit.Swapped) == 2 {
 		c.partner = slices.IndexFunc(m.panel.Sensors, func(s panel.Sensor) bool { return s.Name == hit.Swapped[1-i] })
 		c.swapped.raise(proven/2, Swapped, fmt.Sprintf("hits fit only with its lead and %s's exchanged; swap them back, or correct their channels in panel.toml", hit.Swapped[1-i]))

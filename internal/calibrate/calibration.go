@@ -1,6 +1,7 @@
 package calibrate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -43,6 +44,7 @@ type Calibration struct {
 	judge     *model.Model // analyses the taps
 	previous  *impact.Impact
 	rejected  *wave.Capture
+	fault     string // why the stream cannot be trusted, if it cannot
 	notes     []guide.Note
 	published *guide.Progress
 	fitter
@@ -73,7 +75,7 @@ func New(ctx context.Context, config Config) (*Calibration, error) {
 	for _, drop := range config.Drops {
 		c.guide.AddDrop(drop)
 	}
-	c.engine = engine.New(engine.Config{Model: c.judge, OnImpact: c.hear, OnLink: config.OnLink, OnChange: c.signal})
+	c.engine = engine.New(engine.Config{Model: c.judge, OnImpact: c.hear, OnLink: c.link, OnChange: c.signal})
 	c.do(func() {
 		if len(rows) == 0 {
 			c.note(guide.Remark, "starting; references go to %s", c.book.path)
@@ -178,6 +180,19 @@ func (c *Calibration) AddDrop(drop guide.Drop) {
 	})
 }
 
+// link notes a fault of the stream in full, which the banner has no room for.
+func (c *Calibration) link(link wave.Link) {
+	if c.config.OnLink != nil {
+		c.config.OnLink(link)
+	}
+	c.do(func() {
+		if link.Fault != "" && link.Fault != c.fault && c.config.OnLink == nil {
+			c.note(guide.Failed, "%s", link.Fault)
+		}
+		c.fault = link.Fault
+	})
+}
+
 func (c *Calibration) hear(hit *impact.Impact, capture *wave.Capture) {
 	c.do(func() {
 		step := c.next()
@@ -192,7 +207,7 @@ func (c *Calibration) hear(hit *impact.Impact, capture *wave.Capture) {
 		if c.judge.ID != "" {
 			hit = c.judge.Analyze(capture)
 		}
-		objection := guide.Objection(c.judge, *step, hit, capture)
+		objection := cmp.Or(c.fault, guide.Objection(c.judge, *step, hit, capture))
 		if objection == "" {
 			c.take(*step, capture)
 			return

@@ -211,3 +211,28 @@ func TestAWatchedHitIsSavedAsItWasHeard(t *testing.T) {
 		}
 	}
 }
+
+// garbled is a hand on a stream that cannot be trusted.
+type garbled struct{ hand }
+
+func (g garbled) Run(ctx context.Context, sink wave.Sink) error {
+	sink.Link(wave.Link{State: wave.Flowing, Fault: "out of step; restart the device"})
+	return g.hand.Run(ctx, sink)
+}
+
+func TestNoTapIsTakenFromAStreamAtFault(t *testing.T) {
+	places := plate.Grid(rig.Panel, 3, 3)
+	c, err := calibrate.New(t.Context(), calibrate.Config{Panel: rig.Panel, ModelPath: filepath.Join(t.TempDir(), "m"), Places: places})
+	if err != nil {
+		t.Fatal(err)
+	}
+	hits := make(hand, 1)
+	hits <- plate.Hit{At: places[0]}
+	close(hits)
+	if err := c.Run(t.Context(), garbled{hits}); err != nil {
+		t.Fatal(err)
+	}
+	if p := c.Progress(); len(p.Places) != 0 || len(p.Notes) != 3 || p.Notes[2].String() != "rejected: out of step; restart the device" {
+		t.Errorf("took %v, and noted %v", p.Places, p.Notes)
+	}
+}

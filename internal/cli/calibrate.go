@@ -49,6 +49,7 @@ is printed as a line.`,
 	flags.StringVarP(&f.modelPath, "output", "o", "", "the model `file` to write")
 	flags.StringVar(&f.grid, "grid", "", "places along x and y, such as `3x3` (default 5x5, or 7x5 on an oblong plate)")
 	flags.Float64SliceVar(&f.area, "area", nil, "the grid's corners in mm, as `x,y,x,y` (default the middle of the sensors)")
+	flags.Lookup("area").DefValue = "" // or help says "(default [])"
 	flags.StringArrayVar(&f.drops, "drop", nil, "add nine drops of `MASS@HEIGHT[:CLASS]`, such as 100g@50mm; may be repeated")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		config, err := f.config()
@@ -96,7 +97,7 @@ func (f *calibrateFlags) config() (config calibrate.Config, err error) {
 		config.Drops = append(config.Drops, drop)
 	}
 	config.ModelPath = f.modelPath
-	if config.Panel, err = panel.Load(f.panelPath); err != nil {
+	if config.Panel, err = loadPanel(f.panelPath); err != nil {
 		return config, err
 	}
 	if config.Places, err = grid.Places(config.Panel); err != nil {
@@ -168,7 +169,11 @@ func printCalibration(w io.Writer, modelPath string, made engine.Calibration) {
 	if made.ExpectedErrorMM > 0 {
 		fmt.Fprintf(w, "Expect a mean error of %.1f mm.\n", made.ExpectedErrorMM)
 	}
-	if !made.Energy {
+	switch {
+	case made.Energy:
+	case made.Joules:
+		fmt.Fprintln(w, "Each hit will alert as 'inspect' until you set [limits] in the panel file and run this command again.")
+	default:
 		fmt.Fprintln(w, "Hits cannot be classed yet, so each will alert as 'inspect': that needs known drops (--drop) and limits in panel.toml.")
 	}
 }

@@ -29,11 +29,22 @@ func (f *modelFlags) load() (*model.Model, error) {
 	case f.panelPath == "":
 		return nil, usagef("give --model MODEL, or --panel panel.toml to run uncalibrated")
 	}
-	p, err := panel.Load(f.panelPath)
+	p, err := loadPanel(f.panelPath)
 	if err != nil {
 		return nil, err
 	}
 	return model.Uncalibrated(p), nil
+}
+
+// loadPanel reads the file given as --panel.
+func loadPanel(path string) (*panel.Panel, error) {
+	p, err := panel.Load(path)
+	if err != nil {
+		if _, notModel := model.Load(path); notModel == nil {
+			return nil, usagef("%s is a model, but --panel takes a panel.toml; a model goes with --model", path)
+		}
+	}
+	return p, err
 }
 
 // warner returns a function that prints one line on standard error.

@@ -36,11 +36,6 @@ func commands() []*cobra.Command {
 	}
 }
 
-// usageError is a mistake in the command line that only a running command can see.
-type usageError struct{ error }
-
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
-
 // Main runs the command line and returns the exit status: 0, 1 on failure, 2 on wrong usage.
 func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -53,7 +48,10 @@ func Main() int {
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
+		Args:          noSuchCommand,
+		RunE:          func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
+	root.SetFlagErrorFunc(flagError)
 	// Cobra checks flags and arguments first, so an error before RunE is wrong usage.
 	running := false
 	for _, command := range commands() {
@@ -62,6 +60,7 @@ func Main() int {
 			running = true
 			return run(cmd, args)
 		}
+		command.Args = explained(command.Args)
 		addCompletions(command)
 		root.AddCommand(command)
 	}
@@ -74,6 +73,9 @@ func Main() int {
 	case !running || errors.As(err, new(usageError)):
 		fmt.Fprintf(os.Stderr, "panelwatch: %v; see '%s --help'\n", err, command.CommandPath())
 		return 2
+	case ctx.Err() != nil && (errors.Is(err, context.Canceled) || errors.Is(err, context.Cause(ctx))):
+		fmt.Fprintln(os.Stderr, "panelwatch: interrupted before it had finished")
+		return 1
 	default:
 		fmt.Fprintf(os.Stderr, "panelwatch: %v\n", err)
 		return 1

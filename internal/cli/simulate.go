@@ -81,7 +81,7 @@ Formats: ` + strings.Join(wire.Formats(), ", ") + ".",
 func (f *simulateFlags) scene(cmd *cobra.Command, channels int, rateHz float64, defaultHits int) (scene simulate.Scene, err error) {
 	p := plate.Layout(300, 200, min(max(cmp.Or(channels, 6), panel.MinSensors), panel.MaxSensors))
 	if f.panelPath != "" {
-		if p, err = panel.Load(f.panelPath); err != nil {
+		if p, err = loadPanel(f.panelPath); err != nil {
 			return scene, err
 		}
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -48,7 +49,7 @@ func impactTable(w io.Writer, withFile bool) func(*impact.Impact) error {
 // remarks lists an impact's flags, naming the sensors that were left out.
 func remarks(hit *impact.Impact) string {
 	cautions := words.Cautions(hit)
-	if hit.Reason != "" && !hit.Has(impact.EnergyUncalibrated) {
+	if hit.Reason != "" && !slices.Contains(cautions, hit.Reason) {
 		cautions = append(cautions, hit.Reason)
 	}
 	return strings.Join(cautions, ", ")

@@ -10,7 +10,6 @@ import (
 	"panelwatch/engine/classify"
 	"panelwatch/engine/locate"
 	"panelwatch/engine/model"
-	"panelwatch/engine/panel"
 	"panelwatch/internal/campaign"
 	"panelwatch/internal/plain"
 )
@@ -37,7 +36,7 @@ There is nothing to tune, and the same input gives the same model.`,
 			if err := classify.CheckKind(classifier); err != nil {
 				return usageError{err}
 			}
-			p, err := panel.Load(panelPath)
+			p, err := loadPanel(panelPath)
 			if err != nil {
 				return err
 			}

@@ -108,7 +108,7 @@ func watchLive(cmd *cobra.Command, flags *monitoringFlags, config recorder.Confi
 	}
 	defer viewer.Close()
 	if other := otherWork(viewer.Identity, config.Identity); other != "" {
-		return fmt.Errorf("%s is already being recorded %s; see that with 'panelwatch attach', end it with 'panelwatch stop', or name another --journal", config.Journal, other)
+		return fmt.Errorf("the panel is already being recorded %s; end that with 'panelwatch stop %s', see it with 'attach', or name another --journal", other, config.Journal)
 	}
 	return view(cmd, viewer, failed, options)
 }

@@ -74,6 +74,8 @@ func Counted[N int | int64](n N, noun string) string {
 // Lasting writes a duration in its largest unit or two.
 func Lasting(d time.Duration) string {
 	switch seconds := int(max(d, 0) / time.Second); {
+	case d > 0 && seconds == 0:
+		return "<1 s"
 	case seconds < 100:
 		return fmt.Sprintf("%d s", seconds)
 	case seconds < 3600:
@@ -109,7 +111,9 @@ func Place(e *panel.Estimate) string {
 func Cautions(hit *impact.Impact, said ...impact.Flag) []string {
 	var words []string
 	for _, flag := range hit.Flags {
-		if flag != impact.SensorLeftOut && !slices.Contains(said, flag) {
+		// With joules but no limits, the reason says what is lacking.
+		unclassed := flag == impact.EnergyUncalibrated && hit.Energy != nil
+		if flag != impact.SensorLeftOut && !unclassed && !slices.Contains(said, flag) {
 			words = append(words, string(flag))
 		}
 	}

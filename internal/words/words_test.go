@@ -21,6 +21,8 @@ func TestWords(t *testing.T) {
 		{Figure(RoundStep(0.3)), "0.50"}, {Figure(RoundStep(20)), "20"}, {Figure(RoundStep(51)), "100"},
 		{Counted(1, "hit"), "1 hit"}, {Counted(0, "hit"), "0 hits"},
 		{Lasting(90 * time.Second), "90 s"}, {Lasting(125 * time.Minute), "2 h 5 min"},
+		{Lasting(0), "0 s"}, {Lasting(time.Second / 4), "<1 s"},
+		{strings.Join(Cautions(&impact.Impact{Flags: []impact.Flag{impact.EnergyUncalibrated}, Energy: &impact.Energy{}}), ""), ""},
 		{Joules(nil), ""}, {Joules(&impact.Energy{NormalJ: 0.2, AtLeast: true}), "at least 0.20 J"},
 		{Place(nil), "not located"},
 		{Place(&panel.Estimate{Point: panel.Point{XMM: 12, YMM: 34}, CovMM2: [2][2]float64{{4, 0}, {0, 1}}}), "x 12, y 34 mm (±4.3)"},

@@ -111,7 +111,7 @@ func Open(ctx context.Context, path string) (*File, error) {
 func (f *File) openPath(path string) (*io.SectionReader, error) {
 	info, err := os.Stat(path)
 	if err == nil && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not an ordinary file; name a recording, or pipe a stream to -", path)
+		return nil, fmt.Errorf("%s is not an ordinary file; name a recording, give a port as serial://PATH?format=..., or pipe a stream to -", path)
 	}
 	var disk *os.File
 	if err == nil {

@@ -36,14 +36,11 @@ func TestAPortThatComesBackSilentDoesNotLookHealthy(t *testing.T) {
 	expect.Eventually(t, "the cause", func() bool { return strings.Contains(sink.Heard().Link().Cause, "unplugged") })
 	before := len(sink.Heard().Links)
 	port.Plug()
-	expect.Eventually(t, "two more reports", func() bool { return len(sink.Heard().Links) >= before+2 })
+	expect.Eventually(t, "the cable to be cleared", func() bool { return !strings.Contains(sink.Heard().Link().Cause, "unplugged") })
 	for _, link := range sink.Heard().Links[before-1:] {
 		if link.State != wave.NoData || !sink.Heard().Broken {
 			t.Fatalf("a silent port shows %+v", link)
 		}
-	}
-	if cause := sink.Heard().Link().Cause; strings.Contains(cause, "unplugged") {
-		t.Errorf("a port that is back is blamed: %s", cause)
 	}
 	send(s, port, volts)
 	awaitVolts(t, sink, append(volts, volts...))

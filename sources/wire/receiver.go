@@ -17,6 +17,8 @@ type Receiver struct {
 	firstBytes, lastBytes time.Duration // of those that are coming now
 	settled               bool          // nothing has come since the link was found quiet
 	unplugged             string        // why the link is down, if it is
+	wasUnplugged          string        // why it was, which stands while a device that is back gets going
+	pluggedAt             time.Duration
 
 	reported   wave.Link
 	reportedAt time.Duration
@@ -105,6 +107,7 @@ func (r *Receiver) Tick(now time.Time) error {
 // Plug says that the link is open. Only data can show that it works.
 func (r *Receiver) Plug() {
 	if r.unplugged != "" {
+		r.wasUnplugged, r.pluggedAt = r.unplugged, r.out.now
 		r.unplugged, r.lastBytes = "", -firstWait
 	}
 }

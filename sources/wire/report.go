@@ -15,6 +15,8 @@ func (r *Receiver) cause() string {
 	switch {
 	case r.unplugged != "":
 		return r.unplugged
+	case r.wasUnplugged != "" && out.now-r.pluggedAt < noDataAfter:
+		return r.wasUnplugged
 	case out.now-r.lastBytes < noDataAfter && r.lastBytes-r.firstBytes >= quietAfter: // a decoder needs a moment
 		return cmp.Or(out.complaint, fmt.Sprintf("what arrives is not format=%s; check the format and any baud rate with 'panelwatch inspect'", out.format.name))
 	case r.senders.stray.IsValid() && out.now-r.senders.strayAt < noDataAfter:

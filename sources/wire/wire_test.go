@@ -164,6 +164,18 @@ func TestSettingsThatDoNotFitTheDeviceEndTheSource(t *testing.T) {
 	}
 }
 
+func TestALeadThatIsPutBackStaysTheCause(t *testing.T) {
+	packets, r := encode(t, "format=pcm", wiretest.Signal(1000, 1)), newRig(t, "format=pcm", Serial)
+	r.feed(packets...)
+	r.Unplug("unplugged")
+	r.wait(3 * time.Second)
+	r.Plug()
+	r.wait(time.Second / 4)
+	wantText(t, r.Heard().Link().Cause, "unplugged")
+	r.wait(time.Second)
+	wantText(t, r.Heard().Link().Cause, "stopped sending")
+}
+
 func TestADeviceThatComesBackChangedIsWaitedOut(t *testing.T) {
 	for _, name := range []string{"rtp", "text", "framed"} {
 		volts, r := wiretest.Signal(1000, 1), newRig(t, "format="+name, Datagrams)
