@@ -60,6 +60,18 @@ func TestPicksFollowTheDelaysAtAnyBandAndRate(t *testing.T) {
 	}
 }
 
+func TestRoundingIsNotTakenForTheHit(t *testing.T) {
+	c := bursts(3e3, 2e6, 10)
+	for _, row := range c.Volts {
+		for i, v := range row {
+			row[i] = float32(math.Round(float64(v)*12.8) / 12.8) // eight bits over ±10 V
+		}
+	}
+	if hz := DominantHz(c, plate); math.Abs(hz/3e3-1) > 0.15 {
+		t.Errorf("dominant at %.0f Hz", hz)
+	}
+}
+
 func TestSilentSensorHasNoArrival(t *testing.T) {
 	c := bursts(3e3, 2e5, 10)
 	clear(c.Volts[1])

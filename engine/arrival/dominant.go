@@ -3,6 +3,7 @@
 package arrival
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/viterin/vek/vek32"
@@ -32,6 +33,16 @@ func DominantHz(c *wave.Capture, p *panel.Panel) float64 {
 	heard := loudest(c, quietEnd, end)
 	hit := slopePower(fft, heard, quietEnd, end)
 	noise := slopePower(fft, heard, max(quietEnd-size, 0), quietEnd)
+	// A coarse converter is still before the hit, and adds its rounding noise only during it.
+	var rounding float64
+	for _, channel := range heard {
+		step := float64(dsp.SmallestStep(channel[quietEnd:end], 1))
+		rounding += step * step / 12
+	}
+	for bin := range noise {
+		gain := 2 * math.Sin(math.Pi*float64(bin)/float64(size)) // of a first difference
+		noise[bin] = max(noise[bin], rounding*gain*gain)
+	}
 
 	// Noise is taken off by quarter-octave, since single bins scatter too much.
 	const noiseMargin = 3

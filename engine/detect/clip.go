@@ -5,6 +5,7 @@ import (
 
 	"github.com/viterin/vek/vek32"
 
+	"panelwatch/engine/dsp"
 	"panelwatch/engine/wave"
 )
 
@@ -64,7 +65,7 @@ func flatTop(row []float32, extreme, offset float32) (edge float32, found bool) 
 		return 0, false
 	}
 	// A coarse converter flattens every peak by one step.
-	if step := smallestStep(row, 1); abs(swing) < 2*near*step || step/2 > within && !piledUp(step/2) {
+	if step := dsp.SmallestStep(row, 1); abs(swing) < 2*near*step || step/2 > within && !piledUp(step/2) {
 		return 0, false
 	}
 	return extreme - thickness*swing, true

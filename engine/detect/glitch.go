@@ -1,6 +1,10 @@
 package detect
 
-import "slices"
+import (
+	"slices"
+
+	"panelwatch/engine/dsp"
+)
 
 // withoutJumps copies interleaved samples into dst, taking out each lone jump:
 // a step, a spike or the edge of a dropout. A wave never changes so abruptly
@@ -46,7 +50,7 @@ func hasDropout(volts []float32, channels int) bool {
 		for channel := 0; channel < channels && i >= channels && i < len(volts); channel++ {
 			if len(least) == channel {
 				row := channelOf(volts, channel, channels)
-				least = append(least, max(manySteps*smallestStep(row, 1), leastOfSwing*spread(row)))
+				least = append(least, max(manySteps*dsp.SmallestStep(row, 1), leastOfSwing*spread(row)))
 			}
 			if abs(volts[i+channel]-volts[i+channel-channels]) > least[channel] {
 				count++

@@ -1,6 +1,10 @@
 package detect
 
-import "slices"
+import (
+	"slices"
+
+	"panelwatch/engine/dsp"
+)
 
 // surveyNoise sets the idle levels from the first frames of a run, which may hold hits.
 func (d *Detector) surveyNoise(frames int) {
@@ -59,20 +63,10 @@ func (d *Detector) converterSteps(frames int) []float32 {
 	steps := make([]float32, c)
 	for channel := range steps {
 		fullScale := d.rangeVolts(channel)
-		steps[channel] = smallestStep(d.volts[channel:min(frames, 4096)*c], c)
+		steps[channel] = dsp.SmallestStep(d.volts[channel:min(frames, 4096)*c], c)
 		if steps[channel] == 0 || steps[channel] > coarsest*fullScale {
 			steps[channel] = assumed * fullScale
 		}
 	}
 	return steps
-}
-
-// smallestStep returns the least change between samples a stride apart, or 0 if there is none.
-func smallestStep(volts []float32, stride int) (least float32) {
-	for i := stride; i < len(volts); i += stride {
-		if step := abs(volts[i] - volts[i-stride]); step > 0 && (step < least || least == 0) {
-			least = step
-		}
-	}
-	return least
 }
