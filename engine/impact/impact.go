@@ -93,6 +93,7 @@ const (
 	EnergyUncalibrated Flag = "energy uncalibrated"
 	OutsideGrid        Flag = "outside grid"
 	NotLocated         Flag = "not located"
+	PoorFit            Flag = "poor fit"
 	Rotated            Flag = "channels rotated"
 	Unfamiliar         Flag = "unfamiliar"
 )

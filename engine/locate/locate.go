@@ -41,6 +41,7 @@ type Fix struct {
 	LeftOut   []impact.LeftOut
 	Swapped   []int // two sensors whose leads seem exchanged; the estimates are as if they were put back
 	Rotated   bool  // every channel seems moved along; a symmetric panel hides by how many, so there is no position
+	PoorFit   bool  // it is like no hit anywhere on the panel, so the wiring or the model may be wrong
 	Outside   bool  // beyond the references' grid
 }
 
@@ -91,6 +92,7 @@ func (l *Locator) fix(h hit) Fix {
 		return Fix{ArrivalUS: fix.ArrivalUS, LeftOut: h.leftOut(l.Picker, nil), Rotated: true}
 	}
 	fix.Paper, fix.LeftOut = o.Paper, h.leftOut(l.Picker, o.Mapped)
+	fix.PoorFit = l.fitsNowhere(o)
 	answer, method := l.Trust.decide(o)
 	if method == "" {
 		return fix
@@ -103,6 +105,19 @@ func (l *Locator) fix(h hit) Fix {
 	position.Point = l.Panel.Nearest(position.Point)
 	fix.Position, fix.Method, fix.Outside = &position, method, isOutside(position, l.Places)
 	return fix
+}
+
+// fitsNowhere reports whether even the best place explains a hit badly.
+func (l *Locator) fitsNowhere(o opinions) bool {
+	const poorMatch, poorMap = 0.05, 1.75 // heat, clipping and other impactors leave less than these
+	switch {
+	case l.Map == nil || o.Mapped == nil:
+		return false
+	case o.Matched == nil:
+		return o.Mapped.Misfit > poorMap
+	}
+	times := o.Matched.Misfit / max(poorMatch, l.UsualMisfit)
+	return times > clearly || times > 2 && o.Mapped.IsPoor()
 }
 
 // widened allows for the ways in which a hit was heard worse than the references that sized the ellipses.

@@ -40,6 +40,9 @@ func (m *Model) Analyze(c *wave.Capture) *impact.Impact {
 	}
 	verdict := m.Energy.Assess(c, hit.Position, usable, hit.Classifier)
 	hit.Energy, hit.Class, hit.Reason = verdict.Energy, verdict.Class, verdict.Reason
+	if fix.PoorFit && hit.Class == impact.Safe {
+		hit.Class, hit.Reason = impact.Unknown, "it fits no place well; check the sensors and their order"
+	}
 	if fix.Rotated {
 		hit.Reason = "restart the device, or check the order of the leads"
 	}
@@ -78,6 +81,7 @@ func (m *Model) describe(fix locate.Fix) *impact.Impact {
 		hit.Swapped = append(hit.Swapped, m.Panel.Sensors[j].Name)
 	}
 	flag(hit, impact.NotLocated, fix.Position == nil)
+	flag(hit, impact.PoorFit, fix.PoorFit)
 	flag(hit, impact.Rotated, fix.Rotated)
 	flag(hit, impact.Uncalibrated, len(m.Places()) == 0)
 	flag(hit, impact.OutsideGrid, fix.Outside)

@@ -15,6 +15,7 @@ import (
 
 	"panelwatch/engine/arrival"
 	"panelwatch/engine/detect"
+	"panelwatch/engine/dsp"
 	"panelwatch/engine/gp"
 	"panelwatch/engine/impact"
 	"panelwatch/engine/locate"
@@ -157,6 +158,18 @@ func TestHitThatCannotBeLocatedStillAlerts(t *testing.T) {
 	}
 	if _, err := json.Marshal(hit); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestMiswiredPanelIsNotSafeInTheWrongPlace(t *testing.T) {
+	for name, order := range map[string][]int{"one signal": {0, 0, 0, 0, 0, 0}, "shuffled": {3, 0, 5, 2, 1, 4}} {
+		for _, hit := range plate.Campaign(plate.Anywhere(rig.Panel, 20, 5), 1, plate.Graded()[0]) {
+			c := rig.Capture(hit)
+			c.Volts = dsp.Pick(c.Volts, order)
+			if got := trained().Analyze(c); got.Class == impact.Safe && got.Position.DistanceMM(hit.At) > 30 {
+				t.Errorf("%s: the hit at %v is safe at %v", name, hit.At, got.Position.Point)
+			}
+		}
 	}
 }
 

@@ -70,6 +70,9 @@ func Is(path string) bool {
 }
 
 func read[T any](path string, parse func(*row) T) ([]T, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return nil, fmt.Errorf("%s is a folder; give the CSV file that lists its hits as file,x_mm,y_mm", path)
+	}
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w; check the path", path, errors.Unwrap(err))

@@ -57,6 +57,7 @@ func (m *Matcher) Locate(signal *arrival.Signal, contactUS float64, first gauss.
 	if best == nil {
 		return nil
 	}
+	misfit := best.misfit // before reweighing excuses the sensors that fit worst
 	s.reweigh(best)
 	best, cov := s.descend(s.try(best.at, best.stretch))
 	if !(cov.Det() > 0) {
@@ -64,7 +65,7 @@ func (m *Matcher) Locate(signal *arrival.Signal, contactUS float64, first gauss.
 	}
 	// The curvature is local: it knows nothing of false hollows, and overrates its sharpest direction.
 	cov = cov.Plus(gauss.Round((cov.XX + cov.YY) / 20)).Scaled(1 + best.misfit*best.misfit/(dubious*dubious))
-	return &Answer{gauss.Normal{Mean: best.at.XY(), Cov: cov}, best.misfit}
+	return &Answer{gauss.Normal{Mean: best.at.XY(), Cov: cov}, misfit}
 }
 
 // scan tries a mesh over the plate, as much of it near the first answer as it
