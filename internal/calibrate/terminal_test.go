@@ -21,6 +21,7 @@ import (
 	"panelwatch/internal/cli"
 	"panelwatch/internal/ptytest"
 	"panelwatch/sources/plate"
+	"panelwatch/sources/wire/wiretest"
 )
 
 // The test binary stands in for panelwatch.
@@ -41,12 +42,7 @@ func panelwatch(folder string, args ...string) *exec.Cmd {
 // device streams the rig over loopback in real time, with the hits that it is given.
 func device(t *testing.T) (url string, hits chan<- plate.Hit) {
 	t.Helper()
-	free, err := net.ListenPacket("udp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	free.Close()
-	link, err := net.Dial("udp", free.LocalAddr().String())
+	link, err := net.Dial("udp", wiretest.FreeUDP(t))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -78,7 +74,7 @@ func device(t *testing.T) (url string, hits chan<- plate.Hit) {
 			}
 		}
 	}()
-	return fmt.Sprintf("udp://%s?format=pcm&channels=6&rate=96000", free.LocalAddr()), queue
+	return fmt.Sprintf("udp://%s?format=pcm&channels=6&rate=96000", link.RemoteAddr()), queue
 }
 
 func TestAPanelIsCalibratedOnATerminal(t *testing.T) {

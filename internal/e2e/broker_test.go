@@ -27,6 +27,7 @@ import (
 	"panelwatch/engine/alarm"
 	"panelwatch/engine/impact"
 	"panelwatch/internal/expect"
+	"panelwatch/sources/wire/wiretest"
 )
 
 // broker is a mosquitto on loopback. It has an open port for the test, and one
@@ -47,17 +48,15 @@ func newBroker(h *hangar) *broker {
 	if err != nil {
 		t.Skip("mosquitto is not installed")
 	}
-	listen := func() net.Listener { return expect.Must(net.Listen("tcp", "127.0.0.1:0")) }
-	open, secure, line := listen(), listen(), listen()
-	expect.NoError(t, open.Close(), secure.Close())
-	b := &broker{t: t, open: open.Addr().String(), url: "mqtts://" + line.Addr().String(), certificate: filepath.Join(h.dir, "broker.pem")}
+	open, secure, line := wiretest.FreePort(t), wiretest.FreePort(t), expect.Must(net.Listen("tcp", "127.0.0.1:0"))
+	b := &broker{t: t, open: wiretest.Loopback(open), url: "mqtts://" + line.Addr().String(), certificate: filepath.Join(h.dir, "broker.pem")}
 	passwords, config := filepath.Join(h.dir, "passwords"), filepath.Join(h.dir, "mosquitto.conf")
 	expect.NoError(t, os.WriteFile(b.certificate, selfSigned(), 0o600), exec.Command("mosquitto_passwd", "-b", "-c", passwords, "flap", "rivet").Run(),
 		os.WriteFile(config, fmt.Appendf(nil, "user root\nper_listener_settings true\nlistener %d 127.0.0.1\nallow_anonymous true\n"+
 			"listener %d 127.0.0.1\ncertfile %[3]s\nkeyfile %[3]s\npassword_file %s\n",
-			open.Addr().(*net.TCPAddr).Port, secure.Addr().(*net.TCPAddr).Port, b.certificate, passwords), 0o600))
+			open, secure, b.certificate, passwords), 0o600))
 	start(t, exec.Command(mosquitto, "-c", config)).await(t, "running")
-	go b.relay(line, secure.Addr().String())
+	go b.relay(line, wiretest.Loopback(secure))
 	t.Cleanup(func() { expect.NoError(t, line.Close()) })
 	h.env = append(h.env, "PANELWATCH_MQTT_USERNAME=flap", "PANELWATCH_MQTT_PASSWORD=rivet", "PANELWATCH_MQTT_CA_FILE="+b.certificate)
 	return b
