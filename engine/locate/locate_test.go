@@ -9,6 +9,8 @@ import (
 	"sync"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"panelwatch/engine/arrival"
 	"panelwatch/engine/impact"
 	"panelwatch/engine/locate"
@@ -346,6 +348,67 @@ func TestUnusableCampaignsAreRefused(t *testing.T) {
 		if _, _, err := locate.Train(t.Context(), p, references, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestAMistakeInEveryReferenceIsNamed(t *testing.T) {
+	r := usual()
+	moved := func(move func(x, y float64) (float64, float64)) []impact.Reference {
+		references := slices.Clone(r.references)
+		for i := range references {
+			at := &references[i].At
+			at.XMM, at.YMM = move(at.XMM, at.YMM)
+		}
+		return references
+	}
+	edited := func(edit func(sensors []panel.Sensor)) *panel.Panel {
+		p := *r.Panel
+		p.Sensors = slices.Clone(p.Sensors)
+		edit(p.Sensors)
+		return &p
+	}
+	zeros := table(r.Panel, plate.Grid(r.Panel, 4, 3))
+	for _, reference := range zeros {
+		reference.ArrivalUS[2] = 0
+	}
+	square := panel.Layout(300, 300, 4)
+	transposed := table(square, plate.Grid(square, 3, 3))
+	for i, reference := range transposed {
+		transposed[i].At = panel.Point{XMM: reference.At.YMM, YMM: reference.At.XMM}
+	}
+	for want, c := range map[string]struct {
+		panel      *panel.Panel
+		references []impact.Reference
+	}{
+		"references' positions seem to be in centimetres": {r.Panel, moved(func(x, y float64) (float64, float64) { return x / 10, y / 10 })},
+		"references' positions seem to be in inches":      {r.Panel, moved(func(x, y float64) (float64, float64) { return x / 25.4, y / 25.4 })},
+		"top to bottom":                   {r.Panel, moved(func(x, y float64) (float64, float64) { return x, r.Panel.HeightMM - y })},
+		"left to right":                   {r.Panel, moved(func(x, y float64) (float64, float64) { return r.Panel.WidthMM - x, y })},
+		"x and y":                         {square, transposed},
+		"S3 arrives at 0 µs in every row": {r.Panel, zeros},
+		"S2 and S4 seem to be exchanged": {edited(func(s []panel.Sensor) {
+			s[1].XMM, s[1].YMM, s[3].XMM, s[3].YMM = s[3].XMM, s[3].YMM, s[1].XMM, s[1].YMM
+		}), r.references},
+		"panel.toml seem to be in metres": {edited(func(s []panel.Sensor) {
+			for j := range s {
+				s[j].XMM, s[j].YMM = s[j].XMM/1000, s[j].YMM/1000
+			}
+		}), r.references},
+	} {
+		if _, _, err := locate.Train(t.Context(), c.panel, c.references, nil); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestATableMayBeTimedFromOneSensor(t *testing.T) {
+	p := panel.Layout(300, 200, 6)
+	references := table(p, plate.Grid(p, 4, 3))
+	for _, r := range references {
+		floats.AddConst(-r.ArrivalUS[0], r.ArrivalUS)
+	}
+	if _, report, err := locate.Train(t.Context(), p, references, nil); err != nil || report.MeanErrorMM > 3 {
+		t.Errorf("%+v, %v", report, err)
 	}
 }
 

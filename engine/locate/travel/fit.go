@@ -29,6 +29,9 @@ func Fit(p *panel.Panel, examples []Example, bandHz float64) (*Map, error) {
 	m := newMap(p)
 	m.SpeedSpread = 0.06 // temperature and the impactor change the speed by this much
 
+	if err := findSlip(p, m.Data.Sensors, examples); err != nil {
+		return nil, err
+	}
 	few := dsp.Sample(examples, sample)
 	var fits []straight
 	for picker := range examples[0].Picks {
