@@ -362,6 +362,21 @@ func TestAMislabelledReferenceIsNamedAndIgnored(t *testing.T) {
 	}
 }
 
+func TestAMistypedClassIsNamedAndRaisesNoLimit(t *testing.T) {
+	for _, typo := range [][2]impact.Class{{impact.Danger, impact.Safe}, {impact.Warning, impact.Safe}, {impact.Danger, impact.Warning}, {impact.Safe, impact.Danger}} {
+		all := slices.Clone(references())
+		i := slices.IndexFunc(all, func(r impact.Reference) bool { return r.Class == typo[0] })
+		all[i].Class = typo[1]
+		e, right := fit(panel.Limits{}, all), graded().Scale
+		if e.Scale.SafeJ > right.SafeJ || e.Scale.DangerJ > right.DangerJ || !strings.Contains(strings.Join(e.Summary(), "\n"), "check the class of "+all[i].Name) {
+			t.Errorf("%s typed as %s gives %+v and %q", typo[0], typo[1], e.Scale, e.Summary())
+		}
+	}
+	if name := graded().OddClass; name != "" {
+		t.Errorf("%s is blamed among sound references", name)
+	}
+}
+
 func TestFewReferencesGiveWideIntervals(t *testing.T) {
 	for count := 1; count <= 4; count++ {
 		e := fit(panel.Limits{WarningJ: 0.07}, references()[:count])

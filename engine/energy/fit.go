@@ -42,6 +42,7 @@ type Estimator struct {
 	MedianError float64  // of the references' energies at places left out, as a fraction
 	Crowded     bool     // references classed Safe are too near the limit to be called so
 	Disagreeing []string // references left out because their signal belies their label
+	OddClass    string   // the reference whose class is most at odds with the others', if any is
 }
 
 // sample is a reference as the estimator sees it.
@@ -93,9 +94,14 @@ func Fit(ctx context.Context, p *panel.Panel, references []impact.Reference) (*E
 		s.heardFrom(p, s.label.At, e.Spreading)
 	}
 	checks := e.learnPlaces(samples, p)
-	if wrong := e.disagreeing(samples, checks); len(wrong) > 0 {
+	for range 3 { // wrong labels at one place can shield one another
+		wrong := e.disagreeing(samples, checks)
+		if len(wrong) == 0 {
+			break
+		}
 		isWrong := func(s sample) bool { return wrong[s.spectrum] }
-		checks, all = e.learnPlaces(slices.DeleteFunc(samples, isWrong), p), slices.DeleteFunc(all, isWrong)
+		samples, all = slices.DeleteFunc(samples, isWrong), slices.DeleteFunc(all, isWrong)
+		checks = e.learnPlaces(samples, p)
 	}
 	e.calibrate(checks)
 	e.learnClasses(all, p)
@@ -181,6 +187,9 @@ func (e *Estimator) learnClasses(samples []sample, p *panel.Panel) {
 	e.Scale, e.Hardest = newScale(set, labels), impact.Safe
 	if set != p.Limits {
 		e.Scale.SafeJ = 0 // the panel's limits cannot be applied, and may be stricter
+	}
+	if set.WarningJ == 0 || set.DangerJ == 0 { // the classes set a limit
+		e.OddClass = oddestClass(samples)
 	}
 	var loudness []float64
 	for _, s := range samples {

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"panelwatch/engine/impact"
 	"panelwatch/engine/panel"
 )
@@ -22,16 +24,21 @@ const safeReach = 2
 // newScale takes each limit from the panel if it is set there, and otherwise
 // halfway, by ratio, between the labels of neighbouring classes.
 func newScale(set panel.Limits, labels []impact.Label) Scale {
+	labels = slices.DeleteFunc(slices.Clone(labels), func(l impact.Label) bool {
+		return l.EnergyJ == 0 || !slices.Contains(impact.Graded, l.Class)
+	})
 	// between returns the hardest label below a class, and the limit that parts the two.
 	between := func(class impact.Class) (below, limit float64) {
 		lightest, present := math.Inf(1), false
 		for _, l := range labels {
-			switch {
-			case l.EnergyJ == 0 || !slices.Contains(impact.Graded, l.Class):
-			case l.Class.Severity() < class.Severity():
-				below = max(below, l.NormalJ())
-			default:
+			if l.Class.Severity() >= class.Severity() {
 				lightest, present = min(lightest, l.NormalJ()), present || l.Class == class
+			}
+		}
+		// Where classes overlap the harsher holds, so that one mistyped class cannot raise a limit.
+		for _, l := range labels {
+			if l.NormalJ() < lightest {
+				below = max(below, l.NormalJ())
 			}
 		}
 		if !present {
@@ -58,6 +65,28 @@ func newScale(set panel.Limits, labels []impact.Label) Scale {
 		s.SafeJ = min(lowest, safeReach*hardestSafeJ)
 	}
 	return s
+}
+
+// oddestClass names the reference whose class is at odds with the most others, given their energies.
+func oddestClass(samples []sample) (name string) {
+	joules := map[impact.Class][]float64{}
+	for _, s := range samples {
+		if slices.Contains(impact.Graded, s.label.Class) {
+			joules[s.label.Class] = append(joules[s.label.Class], s.joules)
+		}
+	}
+	most := 0
+	for _, s := range samples {
+		count := 0
+		for class, others := range joules {
+			harsher := class.Severity() - s.label.Class.Severity()
+			count += floats.Count(func(other float64) bool { return harsher > 0 && other <= s.joules || harsher < 0 && other >= s.joules }, others)
+		}
+		if joules[s.label.Class] != nil && count > most {
+			name, most = s.name, count
+		}
+	}
+	return name
 }
 
 func (s Scale) class(joules float64) impact.Class {

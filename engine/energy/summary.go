@@ -26,6 +26,7 @@ func (e *Estimator) Summary() (lines []string) {
 	say(!e.Joules && (set.WarningJ > 0 || set.DangerJ > 0), "the panel's limits in joules cannot be applied, so no hit will be called safe")
 	say(set.DangerN > 0 && e.ModalMassKG == 0, "the force limit needs references with energy_j and mass_kg, so no hit will be called safe")
 	say(e.Crowded && e.Scale.SafeJ > 0, `the hardest safe references are too near the limit, so hits like them will be "unknown"`)
+	say(e.OddClass != "", "the classes overlap in energy, where the harsher holds; check the class of "+e.OddClass)
 	for _, name := range e.Disagreeing {
 		lines = append(lines, name+" is far louder or quieter than its label, and was left out")
 	}
