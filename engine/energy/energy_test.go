@@ -168,14 +168,16 @@ func TestManyWeakSensorsAreNotASofterHit(t *testing.T) {
 }
 
 func TestALightHitDoesNotHideAHarderOneJustAfterIt(t *testing.T) {
-	for _, afterMS := range []float64{5, 8, 12, 20} {
-		c, second := rig().Capture(drop(0.04, plate.Hit{})), rig().Capture(drop(0.09, plate.Hit{At: panel.Point{XMM: 190, YMM: 120}}))
-		for sensor, volts := range c.Volts {
-			late := volts[int(afterMS*c.RateHz/1e3):]
-			vek32.Add_Inplace(late, second.Volts[sensor][:len(late)])
-		}
-		if v := judge(graded(), c, nil); v.Class == impact.Safe || !v.Energy.AtLeast {
-			t.Errorf("after %g ms: %s, %+v", afterMS, v.Class, v.Energy)
+	for joules, least := range map[float64]impact.Class{0.09: impact.Unknown, 0.2: impact.Danger} {
+		for _, afterMS := range []float64{5, 8, 12, 20} {
+			c, second := rig().Capture(drop(0.04, plate.Hit{})), rig().Capture(drop(joules, plate.Hit{At: panel.Point{XMM: 190, YMM: 120}}))
+			for sensor, volts := range c.Volts {
+				late := volts[int(afterMS*c.RateHz/1e3):]
+				vek32.Add_Inplace(late, second.Volts[sensor][:len(late)])
+			}
+			if v := judge(graded(), c, nil); v.Class.Severity() < least.Severity() || !v.Energy.AtLeast {
+				t.Errorf("%g J after %g ms: %s, %+v", joules, afterMS, v.Class, v.Energy)
+			}
 		}
 	}
 }

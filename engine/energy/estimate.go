@@ -69,6 +69,11 @@ func (e *Estimator) estimate(c *wave.Capture, at *panel.Estimate, usable []bool)
 	if c.InRingDown {
 		est.interval = est.widened(ringDownSigma)
 	}
+	second := swell(c, usable)
+	// A soft tip's own release swells too.
+	if afterMS := 1e3 * float64(second-c.Trigger) / c.RateHz; second > 0 && (!est.unfamiliar || afterMS > 1.5*est.contactMS) {
+		est.interval = e.withSecondBlow(est.interval, c, second, usable)
+	}
 	switch {
 	case c.IsClipped():
 		est.hidden = "the signal clipped"
@@ -76,7 +81,7 @@ func (e *Estimator) estimate(c *wave.Capture, at *panel.Estimate, usable []bool)
 		est.hidden = "the capture was cut short"
 	case disputed:
 		est.hidden = "one sensor heard far more than the rest"
-	case swells(c, usable):
+	case second > 0:
 		est.hidden = "a second blow may have followed"
 	}
 	return est

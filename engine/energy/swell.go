@@ -6,9 +6,9 @@ import (
 	"panelwatch/engine/wave"
 )
 
-// swells reports whether a capture grows louder after its onset. One blow rings down, so
-// this is a second, too soon for the trigger to part them and too late for the fade to weigh.
-func swells(c *wave.Capture, usable []bool) bool {
+// swell returns the sample at which a capture grows louder after its onset, or 0. One blow rings
+// down, so this is a second, too soon for the trigger to part them and too late for the fade to weigh.
+func swell(c *wave.Capture, usable []bool) int {
 	const (
 		onsetS = 4e-3
 		lagS   = 100e-6 // differencing takes out hum, and the slow bend of a soft blow
@@ -28,9 +28,23 @@ func swells(c *wave.Capture, usable []bool) bool {
 			onset = last + power
 		}
 		if n > 1 && last+power > louder*onset {
-			return true
+			return from
 		}
 		last = power
 	}
-	return false
+	return 0
+}
+
+// withSecondBlow raises an interval to that of the blow which made a capture swell at some
+// sample. Where that blow landed is not known, and when only to a millisecond or two.
+func (e *Estimator) withSecondBlow(first interval, c *wave.Capture, swelled int, usable []bool) interval {
+	hardest, late := first, *c
+	for _, ms := range []float64{-2, -1, 0, 1} {
+		late.Trigger = swelled + int(ms*c.RateHz/1e3)
+		if second := e.weigh(e.compare(newSpectrum(&late, e.WindowS), nil, usable)); second.logJ > hardest.logJ {
+			hardest = second.widened(anywhereSigma)
+		}
+	}
+	hardest.below = min(hardest.below, hardest.logJ-first.logJ+first.below) // no less than the first alone
+	return hardest
 }
