@@ -39,20 +39,19 @@ func Prepare(c *wave.Capture, p *panel.Panel, bandHz float64) *Signal {
 	// A trigger fires late on a slow onset, by up to about a period.
 	trigger := float64(c.Trigger-from) / step
 	s.quietEnd = int(max(trigger-1.5*rateHz/bandHz, trigger/2))
-	for j, channel := range c.Volts {
+	restored := slices.Clone(c.Volts)
+	for j := range restored {
 		if j < len(c.Clipped) && len(c.Clipped[j]) > 0 {
-			channel = slices.Clone(channel[:to])
+			restored[j] = slices.Clone(restored[j])
 			for _, span := range c.Clipped[j] {
 				if span.From < to {
-					restorePeak(channel, span)
+					restorePeak(restored[j][:to], span)
 					s.Clipped[j] = append(s.Clipped[j], wave.Span{From: int(float64(span.From-from) / step), To: int(float64(span.To-from)/step) + 1})
 				}
 			}
 		}
-		row := make([]float64, int(float64(to-from-1)/step)+1)
-		dsp.Resample(row, channel, float64(from), step)
-		s.Volts = append(s.Volts, row)
 	}
+	s.Volts = dsp.Resample(restored, int(float64(to-from-1)/step)+1, float64(from), step)
 	s.LeftOut = s.screen()
 	return s
 }

@@ -73,9 +73,7 @@ func (d *Detector) rangeVolts(channel int) float32 {
 
 // undelay gives a channel that was sampled some frames late its values at the frames' own times.
 func undelay(row []float32, clipped []wave.Span, frames float64) {
-	shifted := make([]float64, len(row))
-	dsp.Resample(shifted, row, -frames, 1)
-	vek32.FromFloat64_Into(row, shifted)
+	vek32.FromFloat64_Into(row, dsp.Resample([][]float32{row}, len(row), -frames, 1)[0])
 	for i, span := range clipped {
 		from := min(max(span.From+int(math.Floor(frames)), 0), len(row)-1)
 		clipped[i] = wave.Span{From: from, To: min(max(span.To+int(math.Ceil(frames)), from+1), len(row))}

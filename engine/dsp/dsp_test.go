@@ -41,13 +41,19 @@ func TestAnOffsetCausesNoTransient(t *testing.T) {
 
 func TestResampleKeepsSlowTonesAndDropsAliases(t *testing.T) {
 	const from, step = 50.3, 3.7
-	slow, fast := make([]float64, 100), make([]float64, 100)
-	Resample(slow, tone(0.02, 500), from, step)
-	Resample(fast, tone(0.3, 500), from, step)
+	rows := Resample([][]float32{tone(0.02, 500), tone(0.3, 500)}, 100, from, step)
+	slow, fast := rows[0], rows[1]
 	for i := range slow {
 		if want := math.Sin(2 * math.Pi * 0.02 * (from + step*float64(i))); math.Abs(slow[i]-want) > 0.01 || math.Abs(fast[i]) > 0.01 {
 			t.Fatalf("sample %d: %.3f for %.3f, alias %.3f", i, slow[i], want, fast[i])
 		}
+	}
+}
+
+func TestResampleHoldsTheEnds(t *testing.T) {
+	row := Resample([][]float32{{2, 3, 5}}, 20, -9, 1)[0]
+	if math.Abs(row[0]-2)+math.Abs(row[10]-3)+math.Abs(row[19]-5) > 1e-5 {
+		t.Errorf("%v", row)
 	}
 }
 

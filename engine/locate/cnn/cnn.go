@@ -96,10 +96,8 @@ func (n *Network) Locate(c *wave.Capture) panel.Point {
 // to unit RMS so that the strength of the hit plays no part.
 func (n *Network) window(c *wave.Capture) (rows [][]float32) {
 	step := n.windowS * c.RateHz / points
-	resampled := make([]float64, points+2*play)
 	var squares float64
-	for _, volts := range c.Volts {
-		dsp.Resample(resampled, volts, float64(c.Trigger)-(lead+play)*step, step)
+	for _, resampled := range dsp.Resample(c.Volts, points+2*play, float64(c.Trigger)-(lead+play)*step, step) {
 		row := vek32.FromFloat64(resampled)
 		rows, squares = append(rows, row), squares+float64(vek32.Dot(row, row))
 	}
