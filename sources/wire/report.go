@@ -50,8 +50,8 @@ func (r *Receiver) report() {
 	due := out.now-r.reportedAt >= reportEvery
 	if due {
 		r.checkRange()
-		r.checkPace()
 	}
+	r.checkPace()
 	starting := !r.settled && r.lastBytes-r.firstBytes < quietAfter && out.link.Cause != ""
 	if out.link.Fault = out.worstFault(); out.link.State != wave.Flowing && !starting {
 		out.link.Cause = r.cause()
@@ -80,6 +80,9 @@ func (r *Receiver) checkPace() {
 	out := &r.out
 	if out.Link == Pipe || out.format.bursts || out.link.State != wave.Flowing || out.RateHz == 0 {
 		return
+	}
+	if out.sinceAlive() >= quietAfter {
+		return // a window starts and ends with samples, or a stream that stops would seem slow
 	}
 	if !r.pace.since.IsZero() {
 		elapsed := out.wall.Sub(r.pace.since)

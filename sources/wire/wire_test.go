@@ -145,6 +145,20 @@ func TestAWrongRateIsAFault(t *testing.T) {
 	}
 }
 
+func TestAStreamThatStopsIsNotAtTheWrongRate(t *testing.T) {
+	const query, blockBytes = "format=pcm&rate=4000", 100 * 2 * channels // 25 ms
+	sent := bytes.Join(encode(t, query, wiretest.Signal(48000, 1)), nil)
+	for blocks := 360; blocks < 480; blocks += 2 {
+		r := newRig(t, query, Serial)
+		for block := range slices.Chunk(sent[:blocks*blockBytes], blockBytes) {
+			r.Receive(block, netip.AddrPort{})
+			r.tick(25 * time.Millisecond)
+		}
+		r.wait(2 * time.Second)
+		wantText(t, r.Heard().Link().Fault, "")
+	}
+}
+
 func TestSettingsThatDoNotFitTheDeviceEndTheSource(t *testing.T) {
 	for _, c := range []struct{ sent, heard, want string }{
 		{"format=rtp", "format=rtp&channels=8", "that is 6 channels, so set channels=6"},
