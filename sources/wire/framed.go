@@ -124,6 +124,12 @@ func (d *framedDecoder) deliver(p packet) {
 	}
 	frames, sent := len(payload)/out.frameBytes(), le.Uint32(p.body[atSent:])
 	d.bursts = d.bursts || kind != kindSamples
+	if kind == kindHeartbeat && d.clock.started && p.stamp == d.clock.next {
+		// A timer can go on sending these after the converter has hung.
+		out.complaint = "heartbeats come but their counter stands still, so the device is not sampling; restart it, or correct the firmware"
+		out.pause()
+		return
+	}
 	gap, follows := d.clock.place(out, p, frames)
 	if lost := min(int64(int32(sent-d.nextSent)), gap); follows && lost > 0 {
 		if out.link.LostFrames += lost; d.bursts {

@@ -132,3 +132,22 @@ func TestABurstThatIsLostWholeIsAFault(t *testing.T) {
 		t.Errorf("%+v", r.Heard().Link())
 	}
 }
+
+func TestHeartbeatsWhoseCounterStandsStillAreNoData(t *testing.T) {
+	for _, link := range []Link{Serial, Datagrams} {
+		out, sent := transmitter(t, "format=framed")
+		r := newRig(t, "format=framed", link)
+		beat := func(counter int64) {
+			_ = out.Heartbeat(counter)
+			r.feed((*sent)[len(*sent)-1])
+			r.wait(200 * time.Millisecond)
+		}
+		for i := range int64(12) {
+			beat(min(i, 3) * rateHz / 5)
+		}
+		wantText(t, r.Heard().Link().Cause, "counter stands still")
+		if beat(rateHz); r.Heard().Link().State != wave.Flowing {
+			t.Errorf("once it counts again: %+v", r.Heard().Link())
+		}
+	}
+}
