@@ -62,6 +62,7 @@ type framedDecoder struct {
 	pending  []byte
 	nextSent uint32
 	bursts   bool // the device does not send all that it samples
+	midBurst bool // the last packet promised more samples
 }
 
 func (d *framedDecoder) decode(data []byte) {
@@ -131,12 +132,16 @@ func (d *framedDecoder) deliver(p packet) {
 		return
 	}
 	gap, follows := d.clock.place(out, p, frames)
-	if lost := min(int64(int32(sent-d.nextSent)), gap); follows && lost > 0 {
+	lost := min(int64(int32(sent-d.nextSent)), gap)
+	if !d.bursts || d.midBurst && p.missing == 0 && frames > 0 {
+		lost = gap // only between bursts may frames go unsent
+	}
+	if follows && lost > 0 {
 		if out.link.LostFrames += lost; d.bursts {
 			out.raise(lostBurst, "some of a burst was lost on the link, so a hit may have been missed; inspect the panel, and check the cable", faultHolds)
 		}
 	}
-	d.nextSent = sent + uint32(frames)
+	d.nextSent, d.midBurst = sent+uint32(frames), kind == kindSamples
 	if out.put(payload); kind != kindSamples {
 		out.pause()
 	}

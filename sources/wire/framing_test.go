@@ -151,3 +151,20 @@ func TestHeartbeatsWhoseCounterStandsStillAreNoData(t *testing.T) {
 		}
 	}
 }
+
+func TestFramesThatTheDeviceSkipsAreLost(t *testing.T) {
+	volts := wiretest.Signal(1000, 1)
+	for bursts, fault := range map[bool]string{false: "", true: "a hit may have been missed"} {
+		out, sent := transmitter(t, "format=framed")
+		if bursts {
+			_ = out.Heartbeat(0)
+		}
+		sendAll(out, 0, volts[:200*channels])
+		sendAll(out, 900, volts[900*channels:])
+		r := newRig(t, "format=framed", Serial)
+		r.feed(*sent...)
+		heard := r.close()
+		wantOnClock(t, heard, volts, 700)
+		wantText(t, heard.Link().Fault, fault)
+	}
+}
