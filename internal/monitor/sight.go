@@ -99,7 +99,7 @@ func (m *Monitor) flowing(link wave.Link, now time.Time) {
 		if s.loss == "" {
 			s.since = s.reported
 		}
-		s.loss, s.lastLoss = "samples are being lost; check the link, and the computer's load", now
+		s.loss, s.lastLoss = "samples are being lost; check the device, the link and the computer's load", now
 	case now.Sub(s.lastLoss) > lossHold:
 		s.loss = ""
 	}

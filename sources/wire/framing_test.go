@@ -168,3 +168,17 @@ func TestFramesThatTheDeviceSkipsAreLost(t *testing.T) {
 		wantText(t, heard.Link().Fault, fault)
 	}
 }
+
+func TestABurstThatReachesBackPastAHeartbeatLosesNothing(t *testing.T) {
+	out, sent := transmitter(t, "format=framed")
+	volts, r := wiretest.Signal(300, 1), newRig(t, "format=framed", Serial)
+	_ = out.Heartbeat(1000)
+	sendAll(out, 900, volts)
+	r.feed((*sent)[0])
+	r.wait(50 * time.Millisecond)
+	r.feed((*sent)[1:]...)
+	heard := r.close()
+	if wantVolts(t, heard.Volts(), volts, 0); heard.Link().LostFrames != 0 || heard.Link().Fault != "" {
+		t.Errorf("%+v", heard.Link())
+	}
+}

@@ -155,11 +155,15 @@ func (c *senderClock) place(out *stream, p packet, frames int) (gap int64, follo
 	gap, c.largest = int64(int32(p.stamp-c.next)), max(c.largest, int64(frames))
 	follows = c.started && gap >= 0 &&
 		(p.missing == 0 || gap <= int64(p.missing)*c.largest+out.framesIn(out.sinceAlive()+slack))
+	// A burst begins before its trigger, so it may reach back past the last heartbeat or burst.
+	overlaps := out.format.bursts && c.started && gap < 0 && p.missing == 0
 	c.started, c.next = true, p.stamp+uint32(frames)
 	out.link.Packets++
-	if out.adrift = !follows; follows {
+	if out.adrift = !follows && !overlaps; follows {
 		out.link.LostPackets += int64(p.missing)
 		out.skip(gap)
+	} else if overlaps {
+		out.skipSilence()
 	}
 	out.alive()
 	return gap, follows

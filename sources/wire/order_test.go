@@ -93,6 +93,21 @@ func TestARestartedSenderIsTakenUpWithNothingLost(t *testing.T) {
 	}
 }
 
+func TestTheSilenceOfAQuickRestartIsCountedAsLost(t *testing.T) {
+	for _, c := range []struct {
+		query string
+		link  Link
+	}{{"format=rtp", Datagrams}, {"format=framed", Datagrams}, {"format=framed", Serial}, {"format=text", Datagrams}} {
+		r := newRig(t, c.query, c.link)
+		r.feed(encode(t, c.query, wiretest.Signal(3000, 1))...)
+		r.wait(time.Second / 2)
+		r.feedFrom(other, encode(t, c.query, wiretest.Signal(3000, 2))...)
+		if lostS := float64(r.close().Link().LostFrames) / rateHz; lostS < 0.5 || lostS > 0.6 {
+			t.Errorf("%+v: %g s are counted as lost", c, lostS)
+		}
+	}
+}
+
 func TestASecondSenderIsNeitherMixedInNorTakenForTheFirst(t *testing.T) {
 	for _, name := range Formats() {
 		volts, r := wiretest.Signal(3000, 1), newRig(t, "format="+name, Datagrams)

@@ -134,10 +134,20 @@ func (s *stream) check(volts []float32) {
 // alive notes that the device was understood, and puts the clock right if it was adrift.
 func (s *stream) alive() {
 	if s.adrift && s.worked {
-		s.skip(max(1, s.framesIn(s.sinceAlive())))
+		// A restart too quick to show as NO DATA left the panel unheard all the same.
+		if frames := s.skipSilence(); s.link.State == wave.Flowing {
+			s.link.LostFrames += frames
+		}
 	}
 	s.adrift = false
 	s.understood()
+}
+
+// skipSilence moves the clock over the time since the device was last understood.
+func (s *stream) skipSilence() (frames int64) {
+	frames = max(1, s.framesIn(s.sinceAlive()))
+	s.skip(frames)
+	return frames
 }
 
 func (s *stream) framesIn(d time.Duration) int64 { return int64(d.Seconds() * s.RateHz) }
