@@ -63,6 +63,30 @@ func TestACampaignLoadsWithThePanelsOwnWiring(t *testing.T) {
 	}
 }
 
+func TestAChannelIsSampledAsLateAsThePanelSays(t *testing.T) {
+	const rateHz = 200e3
+	scene := Scene{Hits: 1, LengthS: 0.6, Seed: 1}
+	heard := func(p *panel.Panel) (stream, file []float32) {
+		sink := &wiretest.Sink{}
+		scene.Rig = NewRig(p, rateHz)
+		expect.NoError(t, scene.Stream().Run(t.Context(), sink))
+		return sink.Heard().Volts(), scene.Rig.Record(plate.Hit{At: panel.Point{XMM: 100, YMM: 80}}).Volts
+	}
+	p, lateFrames := panel.Layout(300, 200, 4), []int{0, 3, 150, -7}
+	stream, file := heard(p)
+	for s, frames := range lateFrames {
+		p.Sensors[s].DelayUS = float64(frames) / rateHz * 1e6
+	}
+	lateStream, lateFile := heard(p)
+	for _, pair := range [][2][]float32{{stream, lateStream}, {file, lateFile}} {
+		for i := 4 * 7; i < len(pair[0])-4*150; i++ {
+			if got, want := pair[1][i], pair[0][i+4*lateFrames[i%4]]; math.Abs(float64(got-want)) > 0.02 {
+				t.Fatalf("frame %d of sensor %d is %g V, want %g V", i/4, i%4+1, got, want)
+			}
+		}
+	}
+}
+
 func TestBurstsCarryEveryHitInAFractionOfTheBytes(t *testing.T) {
 	scene, settings := newScene(), expect.Must(expect.Must(live.ParseAddress("-?format=framed")).Settings())
 	settings.FullScaleVolts = scene.Rig.Panel.FullScaleVolts

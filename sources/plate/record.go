@@ -15,11 +15,13 @@ const (
 )
 
 // Record returns one hit as a short file would hold it.
-func (p *Plate) Record(h Hit) wave.Recording {
+func (p *Plate) Record(h Hit) wave.Recording { return p.record(h, p.skew()) }
+
+func (p *Plate) record(h Hit, sampled skew) wave.Recording {
 	random := h.random(p.Seed)
 	format, frames := p.Format(), int(RecordingS*p.RateHz)
 	volts := make([]float32, frames*format.Channels)
-	hit := p.ring(h, random, ContactS, RecordingS-ContactS)
+	hit := p.ring(h, random, sampled, ContactS, RecordingS-ContactS)
 	p.newBackground(random).fill(volts)
 	hit.addTo(volts, 0)
 	p.clip(volts)
@@ -27,9 +29,9 @@ func (p *Plate) Record(h Hit) wave.Recording {
 }
 
 // Capture returns one hit as an ideal trigger would cut it: the whole
-// recording, less its offsets, triggered at the first arrival.
+// recording, less its offsets and delays, triggered at the first arrival.
 func (p *Plate) Capture(h Hit) *wave.Capture {
-	r := p.Record(h)
+	r := p.record(h, make(skew, len(p.Panel.Sensors)))
 	c := &wave.Capture{Origin: r.Origin, RateHz: r.RateHz, Clipped: make([][]wave.Span, r.Channels)}
 	travelS, quiet := math.Inf(1), int(ContactS*p.RateHz)
 	for s := range r.Channels {

@@ -58,8 +58,8 @@ func (p *Plate) TravelS(h Hit, sensor int) float64 {
 }
 
 // response returns the hit's noiseless volts, a row a sensor. The tip touches
-// lateFrames, less than one, after frame 0.
-func (p *Plate) response(h Hit, random *rand.Rand, lateFrames float64, frames int) [][]float32 {
+// lateFrames, less than one, after frame 0, and each row starts at its own fromFrames, 0 or less.
+func (p *Plate) response(h Hit, random *rand.Rand, lateFrames float64, fromFrames []float64, frames int) [][]float32 {
 	h = h.withDefaults()
 	h.At.XMM += p.ScatterMM * random.NormFloat64()
 	h.At.YMM += p.ScatterMM * random.NormFloat64()
@@ -79,7 +79,9 @@ func (p *Plate) response(h Hit, random *rand.Rand, lateFrames float64, frames in
 		}
 		rows[s] = make([]float32, frames)
 		for frame := range rows[s] {
-			rows[s][frame] = float32(dsp.Cubic(volts, float64(frame)*stepsPerFrame))
+			if at := fromFrames[s] + float64(frame); at >= 0 {
+				rows[s][frame] = float32(dsp.Cubic(volts, at*stepsPerFrame))
+			}
 		}
 	}
 	return rows

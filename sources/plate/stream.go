@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"gonum.org/v1/gonum/floats"
+
 	"panelwatch/engine/wave"
 )
 
@@ -60,12 +62,14 @@ func (s Stream) Run(ctx context.Context, sink wave.Sink) error {
 	quiet := p.newBackground(rand.New(rand.NewPCG(p.Seed, 5)))
 	buffer := make([]float32, int(blockFrames)*format.Channels)
 	var hits []ringing
+	sampled := p.skew()
+	leadS := sampled.leadFrames() / p.RateHz
 	began := time.Now()
 	for block, start := int64(0), int64(0); start < end; block, start = block+1, start+blockFrames {
 		frames := min(blockFrames, end-start)
 		untilS := float64(start+frames) / p.RateHz
-		for ; more && event.TimeS < untilS; event, more = nextEvent() {
-			hits = append(hits, p.ring(event.Hit, event.random(p.Seed), event.TimeS, ringS))
+		for ; more && event.TimeS-leadS < untilS; event, more = nextEvent() {
+			hits = append(hits, p.ring(event.Hit, event.random(p.Seed), sampled, event.TimeS, ringS))
 		}
 		volts := buffer[:int(frames)*format.Channels]
 		quiet.fill(volts)
@@ -94,9 +98,24 @@ type ringing struct {
 	volts [][]float32 // a row a sensor
 }
 
-func (p *Plate) ring(h Hit, random *rand.Rand, contactS, lengthS float64) ringing {
+// skew is how many frames late the converter samples each sensor.
+type skew []float64
+
+func (p *Plate) skew() (late skew) {
+	for _, sensor := range p.Panel.Sensors {
+		late = append(late, sensor.DelayUS*1e-6*p.RateHz)
+	}
+	return late
+}
+
+// leadFrames is how long before its time a hit can show, in the channel that is sampled last.
+func (s skew) leadFrames() float64 { return math.Ceil(max(slices.Max(s), 0)) }
+
+func (p *Plate) ring(h Hit, random *rand.Rand, sampled skew, contactS, lengthS float64) ringing {
 	start, late := math.Modf(contactS * p.RateHz)
-	return ringing{int64(start), p.response(h, random, late, int(lengthS*p.RateHz)+2)}
+	lead, from := sampled.leadFrames(), slices.Clone(sampled)
+	floats.AddConst(-lead, from)
+	return ringing{int64(start - lead), p.response(h, random, late, from, int(lead+lengthS*p.RateHz)+2)}
 }
 
 func (r ringing) end() int64 { return r.start + int64(len(r.volts[0])) }
