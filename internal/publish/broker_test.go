@@ -39,11 +39,16 @@ func TestParseBroker(t *testing.T) {
 
 func TestTheStatusSaysMonitoringOnlyWhenAHitWouldBeSeen(t *testing.T) {
 	for _, c := range []struct {
-		link wave.LinkState
+		link wave.Link
 		open []alarm.Blind
 		want string
-	}{{wave.Flowing, nil, monitoring}, {wave.Waiting, nil, blind}, {wave.Flowing, []alarm.Blind{{Cause: "too few sensors"}}, blind}} {
-		s := &engine.Snapshot{Panel: &panel.Panel{}, Link: wave.Link{State: c.link}, Alarms: alarm.State{Blind: c.open}}
+	}{
+		{wave.Link{State: wave.Flowing}, nil, monitoring},
+		{wave.Link{State: wave.Waiting}, nil, blind},
+		{wave.Link{State: wave.Flowing}, []alarm.Blind{{Cause: "too few sensors"}}, blind},
+		{wave.Link{State: wave.Flowing, Fault: "the channels appear to have rotated"}, nil, blind},
+	} {
+		s := &engine.Snapshot{Panel: &panel.Panel{}, Link: c.link, Alarms: alarm.State{Blind: c.open}}
 		if got := statusOf(s).State; got != c.want {
 			t.Errorf("%+v is %s", c, got)
 		}

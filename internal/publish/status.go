@@ -39,6 +39,8 @@ func statusOf(s *engine.Snapshot) status {
 		now.State, now.Cause = blind, s.Alarms.Blind[n-1].Cause
 	} else if s.Link.State != wave.Flowing {
 		now.State, now.Cause = blind, "no live data"
+	} else if s.Link.Fault != "" {
+		now.State, now.Cause = blind, s.Link.Fault
 	}
 	return now
 }
