@@ -95,9 +95,7 @@ func (b *Broker) dial(ctx context.Context) (net.Conn, error) {
 		return dialer.DialContext(ctx, "tcp", b.address)
 	}
 	conn, err := (&tls.Dialer{NetDialer: dialer, Config: b.tls}).DialContext(ctx, "tcp", b.address)
-	if errors.As(err, new(x509.UnknownAuthorityError)) {
-		return nil, fmt.Errorf("%w (name the site's authority in %s)", err, envCA)
-	} else if err != nil {
+	if err != nil {
 		return nil, err
 	}
 	// A packet is several writes to a TLS connection, which a ping could come between.

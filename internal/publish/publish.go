@@ -82,7 +82,7 @@ type publisher struct {
 func (p *publisher) session(ctx context.Context, ending <-chan struct{}) error {
 	conn, err := p.broker.dial(ctx)
 	if err != nil {
-		return err
+		return explainDial(err)
 	}
 	// Closing without a DISCONNECT has the broker send the will, and ends a blocked write.
 	defer conn.Close()
@@ -122,11 +122,7 @@ func (p *publisher) connect(ctx context.Context) error {
 		Password: []byte(p.broker.password), PasswordFlag: p.broker.password != "",
 		WillMessage: &paho.WillMessage{Topic: p.broker.topic + "/status", Payload: will, QoS: 1, Retain: true},
 	})
-	const badCredentials, notAuthorised = 0x86, 0x87
-	if answer != nil && (answer.ReasonCode == badCredentials || answer.ReasonCode == notAuthorised) {
-		return fmt.Errorf("it refused the credentials (check %s and %s)", envUsername, envPassword)
-	}
-	return err
+	return p.broker.explainConnect(answer, err)
 }
 
 // catchUp sends every event that the broker lacks. The status goes ahead of
@@ -184,9 +180,10 @@ func (p *publisher) sendStatus(ctx context.Context, now status) error {
 }
 
 func (p *publisher) send(ctx context.Context, topic string, payload []byte, retain bool) error {
-	_, err := p.client.Publish(ctx, &paho.Publish{
-		Topic: p.broker.topic + "/" + topic, Payload: payload, QoS: 1, Retain: retain,
+	topic = p.broker.topic + "/" + topic
+	answer, err := p.client.Publish(ctx, &paho.Publish{
+		Topic: topic, Payload: payload, QoS: 1, Retain: retain,
 		Properties: &paho.PublishProperties{ContentType: "application/json"},
 	})
-	return err
+	return explainPublish(topic, answer, err)
 }
