@@ -13,7 +13,8 @@ type batch struct {
 	err error
 }
 
-func (w *Writer) transact(fill func(*batch)) error {
+func (w *Writer) transact(fill func(*batch)) (err error) {
+	defer func() { err = w.heedLock(err) }()
 	tx, err := w.db.Begin()
 	if err != nil {
 		return err

@@ -30,7 +30,7 @@ func Create(path, source string, m *model.Model, now time.Time) (_ *Writer, err 
 	}
 	w := &Writer{path: path, run: run, published: map[string]int64{}, maxSafeBytes: maxSafeBytes}
 	// FULL syncs each commit, so that what was shown also survives a power cut.
-	if w.db, err = connect(path, "busy_timeout(2000)", "synchronous(FULL)", "journal_size_limit(16777216)"); err != nil {
+	if w.db, err = connect(path, busyTimeout(writePatience), "synchronous(FULL)", "journal_size_limit(16777216)"); err != nil {
 		return nil, err
 	}
 	w.db.SetMaxOpenConns(1)

@@ -8,3 +8,9 @@ func (w *Writer) Exec(statement string) error {
 	_, err := w.db.Exec(statement)
 	return err
 }
+
+// PatienceMS returns how long the writer would wait for a lock.
+func (w *Writer) PatienceMS() (ms int, err error) {
+	err = w.db.QueryRow(`PRAGMA busy_timeout`).Scan(&ms)
+	return ms, err
+}

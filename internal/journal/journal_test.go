@@ -2,6 +2,7 @@ package journal_test
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"math"
 	"os"
@@ -145,6 +146,22 @@ func TestWhatTheDiskRefusesIsServedFromMemoryAndStoredLater(t *testing.T) {
 	}
 	if m := expect.Must(l.Recall()); len(m.Open) != 40 || m.ToInspectCount != 40 {
 		t.Errorf("%d alarms and %d impacts were stored", len(m.Open), m.ToInspectCount)
+	}
+}
+
+func TestAnotherProgramsLockIsWaitedForOnlyOnce(t *testing.T) {
+	l := jt.New(t)
+	browser := expect.Must(sql.Open("sqlite", l.Path()))
+	defer browser.Close()
+	edit := expect.Must(browser.Begin())
+	expect.Must(edit.Exec(`DELETE FROM published`))
+	expect.NoError(t, l.Exec(`PRAGMA busy_timeout = 1`))
+	if err := l.Strike(impact.Danger, 10); !errors.Is(err, journal.ErrLocked) || expect.Must(l.PatienceMS()) != 0 {
+		t.Errorf("under a lock: %v, and it would wait %d ms", err, expect.Must(l.PatienceMS()))
+	}
+	expect.NoError(t, edit.Rollback(), l.Beat(jt.Noon))
+	if l.Holding() || expect.Must(l.PatienceMS()) == 0 {
+		t.Error("it has not recovered")
 	}
 }
 

@@ -48,6 +48,7 @@ type Writer struct {
 	loggedBytes  int // of waveforms, since the last checkpoint
 	failure      error
 	full         bool // the reserve is spent, and what room is left is for results
+	lockedOut    bool // another program held the lock at the last write
 
 	mu        sync.Mutex // guards changes to the fields below; never held over the disk
 	events    []alarm.Event
@@ -133,6 +134,7 @@ func (w *Writer) Holding() bool { return len(w.events) > 0 }
 // Close ends the run. It is an error if anything is still held in memory.
 func (w *Writer) Close(now time.Time) error {
 	w.run.Stopped = true
+	w.setLockedOut(false) // this is the last chance, and no alert waits on it
 	if err := w.Beat(now); len(w.events)+len(w.waveforms) > 0 {
 		_ = w.release()
 		return fmt.Errorf("%d events and %d waveforms could not be stored in %s: %w", len(w.events), len(w.waveforms), w.path, err)

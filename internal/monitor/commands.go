@@ -99,7 +99,7 @@ func (m *Monitor) recordOutcome(c engine.Command, by alarm.Signature, _ time.Tim
 func (m *Monitor) stopFor(_ engine.Command, by alarm.Signature, _ time.Time) (string, error) {
 	if j := m.config.Journal; j != nil && j.Holding() && !m.warned {
 		m.warned = true
-		return "", errors.New("the journal cannot be written, and stopping would lose the results held in memory; make room on its disk, or stop again")
+		return "", errors.New("the journal cannot be written, and stopping would lose the results held in memory; do what its alarm says, or stop again")
 	}
 	m.stoppedBy = "stopped by " + by.Who
 	m.stop()

@@ -90,7 +90,11 @@ func (m *Monitor) clearFaults(gone func(alarm.Alarm) bool, now time.Time) {
 func (m *Monitor) judgeJournal(err error, now time.Time) {
 	full := errors.Is(err, journal.ErrFull)
 	m.setFault(alarm.SystemFault, subjectFull, full, "The journal's disk is full, so waveforms are not being stored; make room", now)
-	text := fmt.Sprintf("The journal cannot be written (%v), so results are held in memory; make room on its disk before stopping", err)
+	remedy := "make room on its disk"
+	if errors.Is(err, journal.ErrLocked) {
+		remedy = "close that program"
+	}
+	text := fmt.Sprintf("The journal cannot be written (%v), so results are held in memory; %s before stopping", err, remedy)
 	m.setFault(alarm.SystemFault, subjectJournal, err != nil && !full, text, now)
 }
 
