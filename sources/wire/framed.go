@@ -14,6 +14,7 @@ import (
 var framedFormat = format{
 	name: "framed", sample: "s16le", describes: true, counted: true, bursts: true,
 	newDecoder: func(out *stream) decoder {
+		out.sendsBursts = false
 		d := &framedDecoder{}
 		d.order = order{out: out, deliver: d.deliver}
 		return d
@@ -61,7 +62,6 @@ type framedDecoder struct {
 	clock    senderClock
 	pending  []byte
 	nextSent uint32
-	bursts   bool // the device does not send all that it samples
 	midBurst bool // the last packet promised more samples
 }
 
@@ -124,7 +124,7 @@ func (d *framedDecoder) deliver(p packet) {
 		return
 	}
 	frames, sent := len(payload)/out.frameBytes(), le.Uint32(p.body[atSent:])
-	d.bursts = d.bursts || kind != kindSamples
+	out.sendsBursts = out.sendsBursts || kind != kindSamples
 	if kind == kindHeartbeat && d.clock.started && p.stamp == d.clock.next {
 		// A timer can go on sending these after the converter has hung.
 		out.complaint = "heartbeats come but their counter stands still, so the device is not sampling; restart it, or correct the firmware"
@@ -133,11 +133,11 @@ func (d *framedDecoder) deliver(p packet) {
 	}
 	gap, follows := d.clock.place(out, p, frames)
 	lost := min(int64(int32(sent-d.nextSent)), gap)
-	if !d.bursts || d.midBurst && p.missing == 0 && frames > 0 {
+	if !out.sendsBursts || d.midBurst && p.missing == 0 && frames > 0 {
 		lost = gap // only between bursts may frames go unsent
 	}
 	if follows && lost > 0 {
-		if out.link.LostFrames += lost; d.bursts {
+		if out.link.LostFrames += lost; out.sendsBursts {
 			out.raise(lostBurst, "some of a burst was lost on the link, so a hit may have been missed; inspect the panel, and check the cable", faultHolds)
 		}
 	}

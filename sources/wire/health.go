@@ -8,6 +8,7 @@ import (
 
 const (
 	quietAfter  = 250 * time.Millisecond // with no bytes, after which nothing held back waits any longer
+	beatMissed  = 750 * time.Millisecond // with no bytes from a device that sends bursts; heartbeats come twice a second
 	noDataAfter = time.Second            // with nothing understood
 	firstWait   = 5 * time.Second        // for the first data, before that too is NO DATA
 	reportEvery = time.Second

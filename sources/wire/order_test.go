@@ -124,6 +124,20 @@ func TestASecondSenderIsNeitherMixedInNorTakenForTheFirst(t *testing.T) {
 	}
 }
 
+func TestASecondSenderDoesNotTakeOverBetweenHeartbeats(t *testing.T) {
+	r, second := newRig(t, "format=framed", Datagrams), sendBursts(t, 8)
+	out, first := transmitter(t, "format=framed")
+	for burst := range slices.Chunk(second, burstPackets) {
+		_ = out.Heartbeat(int64(len(*first)) * rateHz / 2)
+		r.feed((*first)[len(*first)-1])
+		r.feedFrom(other, burst...)
+		r.wait(time.Second / 2)
+	}
+	if wantText(t, r.Heard().Link().Fault, "192.0.2.2:4000 also sends"); len(r.Heard().Runs) > 0 {
+		t.Error("the second sender's bursts were taken for the first's")
+	}
+}
+
 func TestAStrayDatagramDoesNotShutOutTheDevice(t *testing.T) {
 	volts := wiretest.Signal(20000, 1)
 	for _, query := range []string{"format=rtp", "format=framed", "format=text", "format=serialplot"} {

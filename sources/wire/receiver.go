@@ -84,12 +84,7 @@ func (r *Receiver) Tick(now time.Time) error {
 	}
 	if r.decoder.settle(false); out.now-r.lastBytes >= quietAfter {
 		r.settle()
-		if held := r.senders.handOver(); held != nil {
-			r.startOver()
-			for _, data := range held {
-				r.decode(data)
-			}
-		}
+		r.handOver()
 	}
 	if rival := r.senders.rival(out.now); rival != "" {
 		out.raise(secondSender, rival, time.Second)
@@ -102,6 +97,19 @@ func (r *Receiver) Tick(now time.Time) error {
 	}
 	r.report()
 	return out.err
+}
+
+// handOver takes up any successor of a sender that has gone quiet.
+func (r *Receiver) handOver() {
+	if r.out.sendsBursts && r.out.now-r.lastBytes < beatMissed {
+		return // it may only be between heartbeats
+	}
+	if held := r.senders.handOver(); held != nil {
+		r.startOver()
+		for _, data := range held {
+			r.decode(data)
+		}
+	}
 }
 
 // Plug says that the link is open. Only data can show that it works.

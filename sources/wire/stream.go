@@ -24,6 +24,8 @@ type stream struct {
 	err   error     // ends the source
 	step  stepWatch // of raw PCM; it outlives a decoder, to check the next one
 
+	sendsBursts bool // the device does not send all that it samples
+
 	volts   []float32 // not yet passed on
 	next    int64     // the frame after them
 	running bool      // frames have been put since the last Break
