@@ -185,7 +185,7 @@ func (in *inspector) Samples(b wave.Block) {
 func (in *inspector) Break() {}
 
 func (in *inspector) Link(link wave.Link) {
-	if in.link = link; link.State == wave.NoData && in.Findings.Samples > 0 {
+	if in.link = link; link.State == wave.NoData && in.Findings.Samples+link.Packets > 0 {
 		in.note(link.Cause)
 	}
 	in.note(link.Fault)

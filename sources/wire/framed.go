@@ -100,6 +100,9 @@ func (d *framedDecoder) measure(data []byte) (size int, whole bool) {
 	}
 	length := le.Uint32(data[atLength:])
 	if length > framedMaxPayload {
+		if data[atVersion] == framedVersion {
+			d.out.complaint = "framed packets declare over 8192 bytes of samples; the firmware must send no more, with the length low byte first"
+		}
 		return 0, false
 	}
 	end := framedHeaderBytes + int(length)

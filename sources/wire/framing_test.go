@@ -182,3 +182,18 @@ func TestABurstThatReachesBackPastAHeartbeatLosesNothing(t *testing.T) {
 		t.Errorf("%+v", heard.Link())
 	}
 }
+
+func TestAFirmwaresMistakeIsNamedAndNotTakenForRawPCM(t *testing.T) {
+	for want, mistake := range map[string]func(packet []byte){
+		"fail their CRC":  func(p []byte) { slices.Reverse(p[len(p)-4:]) },
+		"over 8192 bytes": func(p []byte) { slices.Reverse(p[atLength:framedHeaderBytes]) },
+	} {
+		r, sent := newRig(t, "format=framed", Serial), encode(t, "format=framed", wiretest.Signal(3000, 1))
+		for _, packet := range sent {
+			mistake(packet)
+		}
+		r.feed(sent...)
+		wantText(t, r.Close(), want)
+		wantText(t, Guess(sent, Serial), "[format:framed]")
+	}
+}

@@ -27,6 +27,10 @@ func Guess(reads [][]byte, link Link) map[string]string {
 		}
 	}
 	all := bytes.Join(reads, nil)
+	// Firmware with a mistake in it would otherwise pass for raw PCM.
+	if bytes.Count(all, append(bytes.Clone(framedSync), framedVersion, kindSamples)) >= 2 {
+		return map[string]string{"format": "framed"}
+	}
 	for _, size := range []string{"byte", "word"} {
 		for _, checksum := range []string{"false", "true"} {
 			// As one channel of bytes, what is inside the frames comes out unchanged.
