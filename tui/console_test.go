@@ -169,6 +169,8 @@ func TestQuitSaysWhatBecomesOfMonitoring(t *testing.T) {
 	if b.keys("enter"); !b.quitting || f.commands != nil {
 		t.Errorf("leaving: quitting is %v, sent %+v", b.quitting, f.commands)
 	}
+	f.change(func(s *engine.Snapshot) { s.Recording = &engine.Recording{Detached: true} })
+	wantText(t, newBench(t, f, 80, 24).keys("q").text(), "NOT being watched")
 	f.change(func(s *engine.Snapshot) { s.Recording = &engine.Recording{} })
 	wantText(t, newBench(t, f, 80, 24).keys("q").text(), "STOPS")
 	f.change(func(s *engine.Snapshot) { s.Replay = &engine.Replay{Speed: 1} })

@@ -143,6 +143,11 @@ func (c *console) quit(string) tea.Cmd {
 	switch {
 	case !c.isLive() || c.Ended:
 		c.quitting = true
+	case c.Recording != nil && c.Recording.Detached && c.Recording.Viewers == 0: // even this one has lost the recorder
+		c.dialog = &dialog{
+			title: "Quit", verb: "leave", confirm: leave, choices: []choice{{"q", "", leave}},
+			text: "The panel is NOT being watched: " + c.Link.Cause + ".",
+		}
 	case c.Recording != nil && c.Recording.Detached:
 		c.dialog = &dialog{
 			title: "Quit", verb: "leave it running", confirm: leave,

@@ -152,8 +152,25 @@ func TestARecorderThatHangsIsNoData(t *testing.T) {
 	defer v.Close()
 	r.hang.Lock()
 	awaitLink(t, v, wave.NoData, "does not answer")
+	if v.Recording() || v.Snapshot().Recording.Viewers != 0 {
+		t.Error("it is said to be recording")
+	}
 	r.hang.Unlock()
 	awaitLink(t, v, wave.Flowing, "")
+}
+
+func TestARecorderWhoseSourceHasEndedIsNotRecording(t *testing.T) {
+	for _, ended := range []bool{false, true} {
+		path, r := journalIn(t, "", 0o600), newRecorder()
+		r.now.Ended = ended
+		server := expect.Must(Serve(path, r, Identity{}))
+		v := expect.Must(Attach(path))
+		if v.Recording() == ended {
+			t.Errorf("ended is %v, and so is recording", ended)
+		}
+		v.Close()
+		server.Close("stopped")
+	}
 }
 
 func TestOnlyThoseWhoMayWriteTheJournalMayAttach(t *testing.T) {

@@ -83,8 +83,10 @@ func (v *Viewer) Do(command engine.Command) (string, error) {
 	return *done, nil
 }
 
-// Recording reports whether the recorder is still there, and has not been told to stop.
-func (v *Viewer) Recording() bool { return !v.stopped.Load() && v.answers() }
+// Recording reports whether the recorder still answers, has a source, and has not been told to stop.
+func (v *Viewer) Recording() bool {
+	return !v.stopped.Load() && !v.Snapshot().Ended && v.client.Load() != nil && v.answers()
+}
 
 func (v *Viewer) answers() bool {
 	conn, err := dial(v.path)
@@ -194,7 +196,7 @@ func (v *Viewer) showBlind(cause string) {
 	lost := alarm.Alarm{Kind: alarm.NoData, Subject: "recorder", Text: "No data: " + cause, Raised: now, Active: true}
 	s.Alarms.Open = append(slices.Clone(s.Alarms.Open), lost)
 	slices.SortFunc(s.Alarms.Open, alarm.MostUrgentFirst)
-	s.Recording = &engine.Recording{Journal: v.path, Detached: true}
+	s.Recording = &engine.Recording{Journal: v.path, Detached: true} // no viewers: even this one has lost it
 	if !v.stopped.Load() {
 		v.rings++
 	}
