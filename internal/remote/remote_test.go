@@ -155,6 +155,8 @@ func TestARecorderThatHangsIsNoData(t *testing.T) {
 	if v.Recording() || v.Snapshot().Recording.Viewers != 0 {
 		t.Error("it is said to be recording")
 	}
+	_, err := Attach(path)
+	expect.Error(t, err, "not suspended")
 	r.hang.Unlock()
 	awaitLink(t, v, wave.Flowing, "")
 }

@@ -18,7 +18,7 @@ import (
 // ErrNoRecorder means that nothing answers at a journal's socket.
 var ErrNoRecorder = errors.New("nothing is recording")
 
-var errSilent = errors.New("the recorder does not answer")
+var errSilent = errors.New("the recorder does not answer; check that it is not suspended")
 
 // Viewer is a tui.Feed on a recorder in another process. If the recorder goes
 // or hangs it shows no data, and it attaches again when it can.
@@ -141,7 +141,7 @@ func (v *Viewer) follow() {
 		case farewell != "":
 			v.showBlind(farewell)
 		case errors.Is(err, errSilent):
-			v.showBlind("the recorder does not answer; check that it is not suspended")
+			v.showBlind(errSilent.Error())
 		default:
 			v.showBlind("the recorder has gone, so nothing is being monitored; start it again")
 		}
