@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/viterin/vek"
 	"gonum.org/v1/gonum/floats"
 
 	"panelwatch/engine/dsp"
@@ -49,20 +50,16 @@ func (p Picker) Describe(bandHz float64) string {
 // capture, or NaN where there is none.
 func (s *Signal) Pick(p Picker) []float64 {
 	const aboveNoise = 5
-	arrivalUS := make([]float64, len(s.Volts))
+	arrivalUS, envelope := make([]float64, len(s.Volts)), make([]float64, len(s.Volts[0]))
 	for j := range arrivalUS {
 		arrivalUS[j] = math.NaN()
 		if s.LeftOut[j] != "" {
 			continue
 		}
 		band := s.Band(j, min(p.HighPass*s.BandHz, s.RateHz/4), 12*s.BandHz)
-		noise, _ := s.levels(band)
-		envelope := make([]float64, len(band))
-		for i, v := range band {
-			envelope[i] = math.Abs(v)
-		}
+		vek.Abs_Into(envelope, band)
 		dsp.LowPass(3*s.BandHz, s.RateHz).Apply(envelope)
-		threshold := max(p.Level*floats.Max(envelope[s.quietEnd:]), aboveNoise*noise)
+		threshold := max(p.Level*vek.Max(envelope[s.quietEnd:]), aboveNoise*s.noise(band))
 		at := crossing(envelope, s.quietEnd, threshold)
 		if p.AIC && !math.IsNaN(at) {
 			from, to := s.quietEnd/3, min(int(at+s.RateHz/s.BandHz/4)+2, len(band))

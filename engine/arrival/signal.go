@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/viterin/vek"
 	"gonum.org/v1/gonum/floats"
 
 	"panelwatch/engine/dsp"
@@ -81,13 +82,18 @@ func (s *Signal) Band(sensor int, lowHz, highHz float64) []float64 {
 	return x
 }
 
-// levels returns a filtered channel's RMS before the hit, and its peak after.
-func (s *Signal) levels(x []float64) (noise, peak float64) {
-	// The first samples hold the filters' start.
-	if quiet := x[s.quietEnd/3 : s.quietEnd]; len(quiet) > 0 {
-		noise = math.Sqrt(floats.Dot(quiet, quiet) / float64(len(quiet)))
+// noise returns a filtered channel's RMS before the hit.
+func (s *Signal) noise(x []float64) float64 {
+	quiet := x[s.quietEnd/3 : s.quietEnd] // the first samples hold the filters' start
+	return math.Sqrt(floats.Dot(quiet, quiet) / float64(max(len(quiet), 1)))
+}
+
+// peak returns a filtered channel's largest magnitude during the hit.
+func (s *Signal) peak(x []float64) float64 {
+	if s.quietEnd == len(x) {
+		return 0
 	}
-	return noise, floats.Norm(x[s.quietEnd:], math.Inf(1))
+	return max(vek.Max(x[s.quietEnd:]), -vek.Min(x[s.quietEnd:]))
 }
 
 // screen names the sensors whose signal cannot be used.
@@ -100,7 +106,8 @@ func (s *Signal) screen() []impact.LeftOut {
 	)
 	noises, peaks := make([]float64, len(s.Volts)), make([]float64, len(s.Volts))
 	for j := range s.Volts {
-		noises[j], peaks[j] = s.levels(s.Band(j, s.BandHz/2, 4*s.BandHz))
+		band := s.Band(j, s.BandHz/2, 4*s.BandHz)
+		noises[j], peaks[j] = s.noise(band), s.peak(band)
 	}
 	usualNoise, usualPeak := dsp.Median(noises), dsp.Median(peaks)
 	leftOut := make([]impact.LeftOut, len(s.Volts))

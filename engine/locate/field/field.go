@@ -72,12 +72,15 @@ func (f *Field) features(from panel.Point, sensor int, use func(feature int, val
 	const unitVariance = 0.7511 // π^(−1/4) makes the squares of the bumps sum to one
 	lengthMM, direction := f.Path(from, sensor)
 	along, directional := lengthMM/f.StepMM+1, math.Sqrt(f.Directional)
-	for knot := max(int(along)-reach, 0); knot <= min(int(along)+1+reach, f.knots-1); knot++ {
-		away := along - float64(knot)
-		bump := unitVariance * math.Exp(-away*away/2)
+	first := max(int(along)-reach, 0)
+	away := along - float64(first)
+	// The ratio of neighbouring bumps falls by e a knot, so two exponentials give them all.
+	bump, ratio := unitVariance*math.Exp(-away*away/2), math.Exp(away-0.5)
+	for knot := first; knot <= min(int(along)+1+reach, f.knots-1); knot++ {
 		use(perKnot*knot, bump)
 		use(perKnot*knot+1, bump*directional*direction[0])
 		use(perKnot*knot+2, bump*directional*direction[1])
+		bump, ratio = bump*ratio, ratio*(1/math.E)
 	}
 }
 
