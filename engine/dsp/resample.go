@@ -2,6 +2,7 @@ package dsp
 
 import (
 	"math"
+	"slices"
 
 	"github.com/viterin/vek/vek32"
 )
@@ -17,25 +18,46 @@ func Resample(rows [][]float32, count int, from, step float64) [][]float64 {
 	stretch := max(step, 1)
 	reach, phaseStep := lanczosLobes*stretch, lanczosPhases/stretch
 	within := func(j int) int { return min(max(j, 0), len(rows[0])-1) }
-	room := make([]float32, int(2*reach)+2)
+	var (
+		weighed footprint
+		weights []float32
+		total   float64
+	)
 	for i := range count {
 		at := from + float64(i)*step
 		first, last := int(math.Ceil(at-reach)), int(math.Floor(at+reach))
-		phase := (float64(first)-at+reach)*phaseStep + 0.5
 		start := within(first)
-		weights, total := room[:within(last)-start+1], 0.0
-		clear(weights)
-		for j := first; j <= last; j++ {
-			weight := lanczos[int(phase)]
-			weights[within(j)-start] += float32(weight)
-			total += weight
-			phase += phaseStep
+		f := footprint{first - start, last - start, within(last) - start + 1, (float64(first)-at+reach)*phaseStep + 0.5}
+		if f != weighed { // a whole step, as in a plain delay, keeps its weights
+			weights, total = f.weigh(weights, phaseStep)
+			weighed = f
 		}
 		for r, x := range rows {
 			resampled[r][i] = float64(vek32.Dot(weights, x[start:][:len(weights)])) / total
 		}
 	}
 	return resampled
+}
+
+// footprint is where the kernel lies on a run of samples. It may overhang their ends.
+type footprint struct {
+	first, last int // its taps, counted from the first sample
+	samples     int
+	phase       float64 // of the first tap, as an index into the kernel's table
+}
+
+// weigh returns a weight for each sample, reusing room, and their total.
+func (f footprint) weigh(room []float32, phaseStep float64) (weights []float32, total float64) {
+	weights = slices.Grow(room[:0], f.samples)[:f.samples]
+	clear(weights)
+	phase := f.phase
+	for j := f.first; j <= f.last; j++ {
+		weight := lanczos[int(phase)]
+		weights[min(max(j, 0), f.samples-1)] += float32(weight)
+		total += weight
+		phase += phaseStep
+	}
+	return weights, total
 }
 
 const (
