@@ -54,5 +54,5 @@ type Replay struct {
 type Recording struct {
 	Journal  string
 	Detached bool // monitoring goes on when this viewer quits
-	Viewers  int
+	Viewers  int  // 0 while Detached means that this viewer has lost the recorder
 }

@@ -20,7 +20,8 @@ var ErrLocked = errors.New("another program has locked it")
 func (w *Writer) heedLock(err error) error {
 	var refusal *sqlite.Error
 	locked := errors.As(err, &refusal) && refusal.Code()&0xff == codes.SQLITE_BUSY
-	if w.setLockedOut(locked); locked {
+	w.setLockedOut(locked)
+	if locked {
 		return ErrLocked
 	}
 	return err
@@ -30,8 +31,9 @@ func (w *Writer) setLockedOut(lockedOut bool) {
 	if lockedOut == w.lockedOut {
 		return
 	}
+	w.lockedOut = lockedOut
 	patience := writePatience
-	if w.lockedOut = lockedOut; lockedOut {
+	if lockedOut {
 		patience = 0
 	}
 	_, _ = w.db.Exec("PRAGMA " + busyTimeout(patience)) // it touches no file, so cannot fail

@@ -101,7 +101,7 @@ func (d *framedDecoder) measure(data []byte) (size int, whole bool) {
 	length := le.Uint32(data[atLength:])
 	if length > framedMaxPayload {
 		if data[atVersion] == framedVersion {
-			d.out.complaint = "framed packets declare over 8192 bytes of samples; the firmware must send no more, with the length low byte first"
+			d.out.complaint = fmt.Sprintf("framed packets declare over %d bytes of samples; the firmware must send no more, with the length low byte first", framedMaxPayload)
 		}
 		return 0, false
 	}
@@ -140,7 +140,8 @@ func (d *framedDecoder) deliver(p packet) {
 		lost = gap // only between bursts may frames go unsent
 	}
 	if follows && lost > 0 {
-		if out.link.LostFrames += lost; out.sendsBursts {
+		out.link.LostFrames += lost
+		if out.sendsBursts {
 			out.raise(lostBurst, "some of a burst was lost on the link, so a hit may have been missed; inspect the panel, and check the cable", faultHolds)
 		}
 	}

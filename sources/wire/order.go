@@ -159,7 +159,8 @@ func (c *senderClock) place(out *stream, p packet, frames int) (gap int64, follo
 	overlaps := out.format.bursts && c.started && gap < 0 && p.missing == 0
 	c.started, c.next = true, p.stamp+uint32(frames)
 	out.link.Packets++
-	if out.adrift = !follows && !overlaps; follows {
+	out.adrift = !follows && !overlaps
+	if follows {
 		out.link.LostPackets += int64(p.missing)
 		out.skip(gap)
 	} else if overlaps {
